@@ -1,0 +1,12 @@
+//! Generates the parsers, and the index of the Scheme library.
+
+mod index;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+    println!("cargo::rerun-if-changed=grammar");
+    println!("cargo::rerun-if-changed=scheme/lib");
+    lalrpop::Configuration::new().set_out_dir(&out).process_dir("grammar")?;
+    std::fs::write(out.join("library.rs"), index::generate("scheme/lib")?)?;
+    Ok(())
+}

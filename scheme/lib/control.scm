@@ -1,0 +1,1 @@
+;;; Control: dynamic state, exceptions and promises.

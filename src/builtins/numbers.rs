@@ -1,0 +1,6 @@
+use crate::vm::builtins;
+
+builtins! {}
+
+#[derive(Default)]
+pub struct Random;

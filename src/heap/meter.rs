@@ -1,0 +1,86 @@
+//! The one counter behind step budgets, time-outs, interrupts and requests to collect.
+//!
+//! Fuel is handed out in slices. The VM burns one unit at each safe point and stops to look round
+//! when none is left, so anything that wants its attention just empties the slice.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+const SLICE: i64 = 1 << 14;
+
+/// A reason to stop that no script can catch.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Limit {
+    Memory,
+    Steps,
+    Time,
+    Interrupt,
+}
+
+#[derive(Default)]
+pub struct Meter {
+    fuel: i64,
+    /// The steps that will have been spent when `fuel` reaches zero.
+    granted: u64,
+    /// `tick` next looks at the clock when `fuel` falls below this.
+    next_poll: i64,
+    /// The count of `steps` at which the run stops.
+    pub step_limit: Option<u64>,
+    pub deadline: Option<Instant>,
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Meter {
+    /// Spends one step, and says whether the slice is used up.
+    #[inline(always)]
+    pub fn burn(&mut self) -> bool {
+        self.fuel -= 1;
+        self.fuel < 0
+    }
+
+    /// Accounts for `work` inside a builtin, where one unit is about one list element. A spent
+    /// budget is left to the next safe point, where the run can be resumed.
+    #[inline(always)]
+    pub fn tick(&mut self, work: usize) -> Result<(), Limit> {
+        self.fuel -= work.min(1 << 40) as i64;
+        if self.fuel < self.next_poll { self.poll() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<(), Limit> {
+        self.next_poll = self.fuel.min(0) - SLICE;
+        if self.interrupt.swap(false, Ordering::Relaxed) {
+            Err(Limit::Interrupt)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The steps spent since the heap was made.
+    pub fn steps(&self) -> u64 {
+        self.granted.wrapping_add_signed(-self.fuel)
+    }
+
+    /// Makes the VM stop at its next safe point.
+    pub fn stop_soon(&mut self) {
+        self.granted = self.steps();
+        self.next_poll -= self.fuel;
+        self.fuel = 0;
+    }
+
+    /// Checks every limit, and grants a slice of at most `most` steps.
+    pub fn refuel(&mut self, most: i64) -> Result<(), Limit> {
+        self.stop_soon();
+        self.poll()?;
+        let left = match self.step_limit {
+            Some(limit) => limit.checked_sub(self.granted).ok_or(Limit::Steps)?,
+            None => u64::MAX,
+        };
+        self.fuel = left.min(SLICE.min(most) as u64) as i64;
+        self.granted += self.fuel as u64;
+        Ok(())
+    }
+}

@@ -1,0 +1,362 @@
+//! Values, the objects that they point to, and the collector.
+//!
+//! Allocation never collects: when the nursery is full it asks the VM to stop at its next safe
+//! point, and meanwhile makes objects in the old generation. So a builtin roots nothing.
+//!
+//! Invariant: each pointer from outside the nursery into it is either in `remembered`, or in an
+//! old object that the collector has not scanned yet. `store` is the one function that keeps it.
+
+mod collect;
+mod meter;
+mod object;
+mod root;
+mod space;
+mod stack;
+mod symbol;
+mod value;
+
+pub use collect::Tracer;
+pub use meter::{Limit, Meter};
+pub use object::{Bytes, Closure, Items, Kind, Object, Pair, Str};
+pub use root::{Code, External, Root, Slot};
+pub use stack::{Frame, FrameInfo, Frames, MAX_REGISTERS, ReturnPoint, Stack};
+pub use symbol::Symbol;
+pub use value::Value;
+
+use root::WeakMap;
+use space::{Block, LARGE, Space};
+use std::rc::Rc;
+
+/// The nursery's size in words. It starts small enough for the cache, and grows while much of
+/// what it holds survives.
+const NURSERY_MIN: usize = 1 << 15;
+const NURSERY_MAX: usize = 1 << 20;
+/// Room past the nursery's limit for what is allocated on the way to a safe point.
+const NURSERY_SLACK: usize = 1 << 13;
+const NURSERY_BYTES: usize = (NURSERY_MAX + NURSERY_SLACK) * 8;
+const REMEMBERED_MAX: usize = 1 << 16;
+
+pub const DEFAULT_MEMORY_CAP: usize = 2 << 30;
+
+pub struct Heap {
+    next: *mut Value,
+    limit: *mut Value,
+    nursery: Block,
+    nursery_words: usize,
+    pub meter: Meter,
+    remembered: Vec<*mut Value>,
+
+    old: Space,
+    /// The chunk and address up to which the old generation has been scanned.
+    scanned: (usize, *mut Value),
+    large: Vec<Block>,
+    unscanned_large: Vec<Object>,
+    /// The bytes of large objects and of everything that `charge` was told of.
+    unmoving_bytes: usize,
+    /// A collection is a full one once `footprint` passes this.
+    full_at: usize,
+    cap: usize,
+    wants_collection: bool,
+    /// In stress mode, the minor collections left before the next full one.
+    stress: Option<usize>,
+
+    symbols: symbol::Symbols,
+    roots: Vec<Root>,
+    code: Vec<Rc<dyn Code>>,
+    externals: Vec<Option<Rc<dyn External>>>,
+    vacant_externals: Vec<usize>,
+    /// Each `Kind::External` object, with its index in `externals`.
+    watched: WeakMap,
+    identities: WeakMap,
+    last_identity: u64,
+}
+
+impl Heap {
+    /// A heap that holds at most `cap` bytes. With `AMBIT_GC_STRESS` set in the environment, it
+    /// collects at every safe point.
+    pub fn new(cap: usize) -> Heap {
+        let nursery = Block::new(NURSERY_BYTES / 8);
+        let mut heap = Heap {
+            next: nursery.start,
+            limit: nursery.start.wrapping_add(NURSERY_MIN),
+            nursery,
+            nursery_words: NURSERY_MIN,
+            meter: Meter::default(),
+            remembered: Vec::new(),
+            old: Space::new(),
+            scanned: (0, std::ptr::null_mut()),
+            large: Vec::new(),
+            unscanned_large: Vec::new(),
+            unmoving_bytes: 0,
+            full_at: 0,
+            cap,
+            wants_collection: false,
+            stress: std::env::var_os("AMBIT_GC_STRESS").map(|_| 0),
+            symbols: symbol::Symbols::default(),
+            roots: Vec::new(),
+            code: Vec::new(),
+            externals: Vec::new(),
+            vacant_externals: Vec::new(),
+            watched: WeakMap::default(),
+            identities: WeakMap::default(),
+            last_identity: 1,
+        };
+        heap.plan_full_collection();
+        heap
+    }
+
+    pub fn cap(&self) -> usize {
+        self.cap
+    }
+
+    pub fn is_stressed(&self) -> bool {
+        self.stress.is_some()
+    }
+
+    /// The bytes that count against the cap: a small object counts twice, for its copy.
+    pub fn footprint(&self) -> usize {
+        2 * (self.old.bytes() + self.nursery_words * 8) + self.unmoving_bytes
+    }
+
+    /// Checks that `bytes` more of small objects or scratch memory fit under the cap. A builtin
+    /// calls this before it has any effect, since the VM may collect and call the builtin again.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), Limit> {
+        if bytes < LARGE * 8 {
+            return Ok(());
+        }
+        self.fit(bytes.saturating_mul(2))?;
+        self.old.set_aside(bytes)
+    }
+
+    /// Checks that `bytes` more of memory that is never copied fit under the cap.
+    pub fn fit(&self, bytes: usize) -> Result<(), Limit> {
+        if self.footprint().saturating_add(bytes) > self.cap { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    /// Counts `bytes` that a Rust object has just taken, until the next full collection measures
+    /// such objects again.
+    pub fn charge(&mut self, bytes: usize) {
+        self.unmoving_bytes += bytes;
+        if self.footprint() > self.full_at {
+            self.request_collection();
+        }
+    }
+
+    /// See `Meter::tick`. A builtin whose time grows with its input calls this as it goes.
+    #[inline(always)]
+    pub fn tick(&mut self, work: usize) -> Result<(), Limit> {
+        self.meter.tick(work)
+    }
+
+    fn request_collection(&mut self) {
+        self.wants_collection = true;
+        self.meter.stop_soon();
+    }
+
+    #[inline(always)]
+    fn in_nursery(&self, address: u64) -> bool {
+        address.wrapping_sub(self.nursery.start as u64) < NURSERY_BYTES as u64
+    }
+
+    #[inline(always)]
+    fn is_young(&self, value: Value) -> bool {
+        self.in_nursery(value.0) && value.is_pointer()
+    }
+
+    /// Writes `value` into a field of a live object or into a `Slot`.
+    #[inline(always)]
+    fn store(&mut self, slot: *mut Value, value: Value) {
+        if self.in_nursery(value.0) && !self.in_nursery(slot as u64) {
+            self.remember(slot, value);
+        }
+        // SAFETY: each caller derives `slot` from a live object or slot, within its length.
+        unsafe { slot.write(value) }
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, slot: *mut Value, value: Value) {
+        // SAFETY: as in `store`.
+        let known = self.is_young(unsafe { slot.read() });
+        if value.is_pointer() && !known {
+            self.remembered.push(slot);
+            if self.remembered.len() >= REMEMBERED_MAX {
+                self.request_collection();
+            }
+        }
+    }
+
+    /// Room for fewer than `LARGE` words, which the caller fills before the next collection.
+    #[inline(always)]
+    fn allocate(&mut self, words: usize) -> *mut Value {
+        let start = self.next;
+        let end = start.wrapping_add(words);
+        if end > self.limit {
+            return self.allocate_past_limit(words);
+        }
+        self.next = end;
+        start
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn allocate_past_limit(&mut self, words: usize) -> *mut Value {
+        self.request_collection();
+        self.limit = self.nursery.start.wrapping_add(self.nursery_words + NURSERY_SLACK);
+        if self.next.wrapping_add(words) > self.limit {
+            return self.old.allocate(words);
+        }
+        self.allocate(words)
+    }
+
+    /// An object of any size, whose elements the caller fills before the next collection.
+    #[inline(always)]
+    fn allocate_object(&mut self, kind: Kind, len: usize) -> Result<Object, Limit> {
+        let words = kind.words(len.min(usize::MAX / 16));
+        let start = if words < LARGE { self.allocate(words) } else { self.allocate_large(words)? };
+        // SAFETY: `start` has room for the header.
+        unsafe { start.write(kind.header(len)) };
+        Ok(Object(start))
+    }
+
+    #[inline(never)]
+    fn allocate_large(&mut self, words: usize) -> Result<*mut Value, Limit> {
+        self.fit(words * 8)?;
+        self.tick(words / 8)?;
+        let block = Block::try_new(words)?;
+        let start = block.start;
+        self.large.push(block);
+        self.unscanned_large.push(Object(start));
+        self.charge(words * 8);
+        Ok(start)
+    }
+
+    #[inline(always)]
+    fn filled<T: Copy>(&mut self, kind: Kind, len: usize, fill: T) -> Result<Object, Limit> {
+        let object = self.allocate_object(kind, len)?;
+        for index in 0..len {
+            // SAFETY: each caller passes the element type of `kind`, so there is room for `len`.
+            unsafe { object.slot(0).cast::<T>().add(index).write(fill) }
+        }
+        Ok(object)
+    }
+
+    #[inline(always)]
+    fn copied<T: Copy>(&mut self, kind: Kind, elements: &[T]) -> Result<Object, Limit> {
+        let object = self.allocate_object(kind, elements.len())?;
+        // SAFETY: as in `filled`, and the new object overlaps nothing.
+        unsafe { elements.as_ptr().copy_to_nonoverlapping(object.slot(0).cast(), elements.len()) };
+        Ok(object)
+    }
+
+    #[inline(always)]
+    fn with_fields<const N: usize>(&mut self, kind: Kind, fields: [Value; N]) -> Object {
+        let object = Object(self.allocate(1 + N));
+        // SAFETY: there is room for the header and `N` fields.
+        unsafe {
+            object.0.write(kind.header(N));
+            object.slot(0).cast::<[Value; N]>().write(fields);
+        }
+        object
+    }
+
+    #[inline(always)]
+    pub fn cons(&mut self, car: Value, cdr: Value) -> Value {
+        let pair = Pair(self.allocate(2));
+        // SAFETY: there is room for two words.
+        unsafe { pair.0.cast::<[Value; 2]>().write([car, cdr]) };
+        pair.into()
+    }
+
+    /// `items` in front of `tail`. For a long list, `reserve` first.
+    #[inline]
+    pub fn list_onto(&mut self, items: &[Value], tail: Value) -> Value {
+        items.iter().rev().fold(tail, |rest, &item| self.cons(item, rest))
+    }
+
+    #[inline]
+    pub fn list(&mut self, items: &[Value]) -> Value {
+        self.list_onto(items, Value::NIL)
+    }
+
+    #[inline(always)]
+    pub fn float(&mut self, x: f64) -> Value {
+        Value::small_float(x)
+            .unwrap_or_else(|| self.with_fields(Kind::Float, [Value(x.to_bits())]).into())
+    }
+
+    /// A small object of a kind that holds values.
+    #[inline(always)]
+    pub fn tuple<const N: usize>(&mut self, kind: Kind, fields: [Value; N]) -> Object {
+        assert!(kind.holds_values());
+        self.with_fields(kind, fields)
+    }
+
+    /// An object of a kind that holds values, with these elements.
+    #[inline]
+    pub fn object(&mut self, kind: Kind, elements: &[Value]) -> Result<Object, Limit> {
+        assert!(kind.holds_values());
+        self.copied(kind, elements)
+    }
+
+    #[inline]
+    pub fn vector(&mut self, len: usize, fill: Value) -> Result<Object, Limit> {
+        self.filled(Kind::Vector, len, fill)
+    }
+
+    /// What `(values item ...)` returns.
+    pub fn values(&mut self, items: &[Value]) -> Result<Value, Limit> {
+        match items {
+            [only] => Ok(*only),
+            _ => Ok(self.copied(Kind::Values, items)?.into()),
+        }
+    }
+
+    #[inline]
+    pub fn filled_string(&mut self, len: usize, fill: char) -> Result<Str, Limit> {
+        self.filled(Kind::String, len, fill).map(Str)
+    }
+
+    #[inline]
+    pub fn string_of_chars(&mut self, chars: &[char]) -> Result<Value, Limit> {
+        Ok(self.copied(Kind::String, chars)?.into())
+    }
+
+    pub fn string(&mut self, text: &str) -> Result<Value, Limit> {
+        let string = self.filled_string(text.chars().count(), '\0')?;
+        string.chars_mut().iter_mut().zip(text.chars()).for_each(|(place, c)| *place = c);
+        Ok(string.into())
+    }
+
+    pub fn filled_bytes(&mut self, len: usize, fill: u8) -> Result<Bytes, Limit> {
+        self.filled(Kind::Bytes, len, fill).map(Bytes)
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) -> Result<Value, Limit> {
+        Ok(self.copied(Kind::Bytes, bytes)?.into())
+    }
+
+    /// `magnitude` has no leading zero word, and is too large for a fixnum.
+    pub fn bignum(&mut self, negative: bool, magnitude: &[u64]) -> Result<Value, Limit> {
+        let kind = if negative { Kind::NegativeBignum } else { Kind::PositiveBignum };
+        Ok(self.copied(kind, magnitude)?.into())
+    }
+
+    /// A closure of `count` free variables. `code` starts with a pointer to the mark of some
+    /// adopted [`Code`], which keeps it alive.
+    #[inline(always)]
+    pub fn closure<T>(
+        &mut self,
+        code: *const T,
+        count: usize,
+        mut free: impl FnMut(usize) -> Value,
+    ) -> Result<Closure, Limit> {
+        let object = self.allocate_object(Kind::Closure, 1 + count)?;
+        // SAFETY: there is room for `1 + count` fields. `code` is aligned, so it looks like a fixnum.
+        unsafe {
+            object.slot(0).write(Value(code as u64));
+            (0..count).for_each(|index| object.slot(1 + index).write(free(index)));
+        }
+        Ok(Closure(object.0))
+    }
+}

@@ -1,0 +1,158 @@
+//! The two ways across the border between the heap and Rust: a [`Root`] lets Rust keep a value,
+//! and an [`External`] lets a value keep a Rust object.
+
+use super::{Heap, Kind, Value};
+use std::any::Any;
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// A place outside the heap that holds a value, laid out like the fields of a `Kind::Cell`.
+#[repr(C)]
+pub struct Slot {
+    pub(super) value: Cell<Value>,
+    pub stamp: Cell<Value>,
+}
+
+impl Slot {
+    #[inline(always)]
+    pub fn get(&self) -> Value {
+        self.value.get()
+    }
+
+    #[inline(always)]
+    pub fn set(&self, heap: &mut Heap, value: Value) {
+        heap.store(self.value.as_ptr(), value);
+    }
+
+    /// This slot's address, disguised as a fixnum so that the trail can hold it. Only a global's
+    /// slot may be asked, since globals live as long as their heap.
+    pub fn address(&self) -> Value {
+        Value(std::ptr::from_ref(self) as u64)
+    }
+
+    pub fn at<'a>(address: Value) -> &'a Slot {
+        // SAFETY: `address` came from `Slot::address`, so the slot is a global's and still alive.
+        unsafe { &*(address.0 as *const Slot) }
+    }
+}
+
+/// Keeps a value alive and up to date across collections, for as long as a clone of it exists.
+#[derive(Clone)]
+pub struct Root(pub(super) Rc<Slot>);
+
+impl std::ops::Deref for Root {
+    type Target = Slot;
+
+    fn deref(&self) -> &Slot {
+        &self.0
+    }
+}
+
+/// A Rust object that the heap drops once no value refers to it.
+pub trait External: Any {
+    /// What it is, as in `#<port>`.
+    fn describe(&self) -> String;
+
+    /// The memory that it holds now, which counts against the cap.
+    fn bytes(&self) -> usize {
+        64
+    }
+}
+
+/// Compiled code, which lives while a closure or a frame sets its mark at each full collection.
+pub trait Code {
+    fn mark(&self) -> &Cell<bool>;
+    fn bytes(&self) -> usize;
+}
+
+pub(super) const ROOT_BYTES: usize = 56;
+
+impl Heap {
+    pub fn root(&mut self, value: Value) -> Root {
+        let unset = || Cell::new(Value::fixnum(0));
+        let root = Root(Rc::new(Slot { value: unset(), stamp: unset() }));
+        root.set(self, value);
+        self.roots.push(root.clone());
+        self.charge(ROOT_BYTES);
+        root
+    }
+
+    pub fn external(&mut self, object: Rc<dyn External>) -> Value {
+        self.charge(object.bytes());
+        let index = self.vacant_externals.pop().unwrap_or_else(|| {
+            self.externals.push(None);
+            self.externals.len() - 1
+        });
+        self.externals[index] = Some(object);
+        let value = self.with_fields(Kind::External, [index.into()]).into();
+        self.watched.add(value, index as u64, self.is_young(value));
+        value
+    }
+
+    pub fn as_any_external(&self, value: Value) -> Option<&Rc<dyn External>> {
+        let index = value.with_kind(Kind::External)?.field(0).assume_fixnum();
+        self.externals[index as usize].as_ref()
+    }
+
+    pub fn as_external<T: External>(&self, value: Value) -> Option<Rc<T>> {
+        let object: Rc<dyn Any> = self.as_any_external(value)?.clone();
+        object.downcast().ok()
+    }
+
+    /// Keeps `code` for as long as a closure, a frame or another `Rc` needs it.
+    pub fn adopt(&mut self, code: Rc<dyn Code>) {
+        self.charge(code.bytes());
+        self.code.push(code);
+    }
+
+    /// A number for `value` that stays the same for as long as the value lives, for hashing by
+    /// identity. An object gets one the first time that it is asked.
+    pub fn identity(&mut self, value: Value) -> u64 {
+        if !value.is_pointer() {
+            return value.0;
+        }
+        let young = self.is_young(value);
+        if let Some(known) = self.identities.get(value, young) {
+            return known;
+        }
+        self.charge(ROOT_BYTES);
+        self.last_identity += 8;
+        self.identities.add(value, self.last_identity, young);
+        self.last_identity
+    }
+}
+
+/// Numbers attached to objects without keeping them alive. Young and old are apart, so that a
+/// minor collection looks at the young alone.
+#[derive(Default)]
+pub(super) struct WeakMap {
+    young: rustc_hash::FxHashMap<Value, u64>,
+    old: rustc_hash::FxHashMap<Value, u64>,
+}
+
+impl WeakMap {
+    fn add(&mut self, object: Value, number: u64, young: bool) {
+        if young { &mut self.young } else { &mut self.old }.insert(object, number);
+    }
+
+    fn get(&self, object: Value, young: bool) -> Option<u64> {
+        if young { &self.young } else { &self.old }.get(&object).copied()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.young.len() + self.old.len()
+    }
+
+    /// Follows the survivors of a collection, and returns the numbers of the dead.
+    pub(super) fn sweep(&mut self, full: bool, moved: impl Fn(Value) -> Option<Value>) -> Vec<u64> {
+        let old = if full { std::mem::take(&mut self.old) } else { Default::default() };
+        let mut dead = Vec::new();
+        for (object, number) in std::mem::take(&mut self.young).into_iter().chain(old) {
+            match moved(object) {
+                Some(survivor) => self.add(survivor, number, false),
+                None => dead.push(number),
+            }
+        }
+        dead
+    }
+}

@@ -1,0 +1,121 @@
+//! Raw memory: blocks from the allocator, and the old generation that is made of them.
+
+use super::{Limit, Value};
+use std::alloc::{self, Layout};
+
+/// Words in one chunk of the old generation.
+const CHUNK: usize = 1 << 15;
+/// An object of this many words gets a block of its own, and is never copied.
+pub(super) const LARGE: usize = CHUNK / 16;
+/// Every block can be read this many words past its end, which lets a small frame be copied
+/// without measuring it.
+pub(super) const OVERREAD: usize = 8;
+
+pub(super) struct Block {
+    pub start: *mut Value,
+    pub words: usize,
+}
+
+impl Block {
+    fn layout(words: usize) -> Option<Layout> {
+        Layout::array::<Value>(words.checked_add(OVERREAD)?).ok()
+    }
+
+    pub fn try_new(words: usize) -> Result<Block, Limit> {
+        let layout = Block::layout(words).ok_or(Limit::Memory)?;
+        // SAFETY: the layout is not empty, thanks to `OVERREAD`.
+        let start = unsafe { alloc::alloc(layout) }.cast::<Value>();
+        if start.is_null() { Err(Limit::Memory) } else { Ok(Block { start, words }) }
+    }
+
+    /// For the few blocks of fixed, modest size, which fail only where `Box::new` would.
+    pub fn new(words: usize) -> Block {
+        Block::try_new(words)
+            .unwrap_or_else(|_| alloc::handle_alloc_error(Layout::new::<[Value; CHUNK]>()))
+    }
+
+    pub fn end(&self) -> *mut Value {
+        self.start.wrapping_add(self.words)
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        let layout = Block::layout(self.words).expect("it was allocated with this layout");
+        // SAFETY: `try_new` allocated `start` with this same layout.
+        unsafe { alloc::dealloc(self.start.cast(), layout) }
+    }
+}
+
+pub(super) struct Chunk {
+    pub block: Block,
+    /// Where its objects end. For the last chunk, that is `Space::next` instead.
+    pub filled: *mut Value,
+}
+
+/// The old generation's small objects, packed into chunks in order of arrival.
+pub(super) struct Space {
+    pub chunks: Vec<Chunk>,
+    pub next: *mut Value,
+    end: *mut Value,
+    /// Empty chunks, set aside so that a collection cannot fail half-way.
+    pub spare: Vec<Block>,
+}
+
+impl Space {
+    pub fn new() -> Space {
+        let nowhere = std::ptr::null_mut();
+        Space { chunks: Vec::new(), next: nowhere, end: nowhere, spare: Vec::new() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.chunks.len() * CHUNK * 8
+    }
+
+    pub fn used_words(&self) -> usize {
+        self.chunks.len() * CHUNK - (self.end as usize - self.next as usize) / 8
+    }
+
+    /// The chunks that `bytes` of small objects may need, with the gaps at their ends.
+    fn chunks_for(bytes: usize) -> usize {
+        bytes / ((CHUNK - LARGE) * 8) + 1
+    }
+
+    pub fn set_aside(&mut self, bytes: usize) -> Result<(), Limit> {
+        while self.spare.len() < Space::chunks_for(bytes) {
+            self.spare.push(Block::try_new(CHUNK)?);
+        }
+        Ok(())
+    }
+
+    pub fn keep_spare(&mut self, bytes: usize) {
+        self.spare.truncate(Space::chunks_for(bytes));
+    }
+
+    /// Room for an object of fewer than `LARGE` words.
+    #[inline(always)]
+    pub fn allocate(&mut self, words: usize) -> *mut Value {
+        if self.next.wrapping_add(words) > self.end {
+            self.open_chunk();
+        }
+        let start = self.next;
+        self.next = start.wrapping_add(words);
+        start
+    }
+
+    #[cold]
+    fn open_chunk(&mut self) {
+        if let Some(last) = self.chunks.last_mut() {
+            last.filled = self.next;
+        }
+        let block = self.spare.pop().unwrap_or_else(|| Block::new(CHUNK));
+        (self.next, self.end) = (block.start, block.end());
+        self.chunks.push(Chunk { filled: block.start, block });
+    }
+
+    /// Empties the space, and returns the chunks that it had.
+    pub fn take_chunks(&mut self) -> Vec<Chunk> {
+        (self.next, self.end) = (std::ptr::null_mut(), std::ptr::null_mut());
+        std::mem::take(&mut self.chunks)
+    }
+}

@@ -1,0 +1,295 @@
+//! The call stack, and the heap segments that continuations are made of.
+//!
+//! A frame is its return address, then its registers: register 0 holds the running closure and
+//! the arguments follow. A return address points at a [`ReturnPoint`], which gives the size and
+//! the live registers of the frame that it returns to.
+//!
+//! A capture moves the stack's frames into an immutable segment, linked to the segments below.
+//! The stack's bottom frame always returns to the VM's underflow code, which copies a bounded
+//! piece back. So capture and jump take amortised constant time, and overflow is just a capture.
+//!
+//! Every `unsafe` block here relies on the compiler's side of that bargain: a frame has at most
+//! `MAX_REGISTERS` registers, its return points describe it truly, and their code is kept alive
+//! by tracing them. The VM keeps each frame pointer at or below `limit`, one frame apart at most.
+
+use super::space::{Block, OVERREAD};
+use super::{Heap, Kind, Limit, Object, Tracer, Value};
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+
+pub const MAX_REGISTERS: usize = u16::MAX as usize;
+const STACK_WORDS: usize = 1 << 15;
+/// In stress mode the stack is tiny, so that overflow is tested and each collection stays cheap.
+const STRESSED_STACK_WORDS: usize = 1 << 7;
+/// A return into a segment with more than `DEEP` words left copies back about `PIECE` of them.
+const DEEP: usize = 1024;
+const PIECE: usize = 256;
+/// A segment's fields are the `Frames` below it, then its own words.
+const LINK: usize = 2;
+
+/// What the collector needs to know of a frame that is waiting at some point in its code.
+#[repr(C)]
+pub struct FrameInfo {
+    /// The mark of the code.
+    pub mark: *const Cell<bool>,
+    /// One bit for each register, set if it holds a value that will be read again.
+    pub live: Box<[u64]>,
+}
+
+/// The layout of the instruction that follows each call.
+#[repr(C)]
+pub struct ReturnPoint {
+    opcode: u16,
+    /// The register that receives the result.
+    pub dst: u16,
+    /// The distance from this frame's register 0 to its callee's.
+    pub size: u16,
+    pub info: *const FrameInfo,
+}
+
+/// A pointer to register 0 of a frame, on the stack or (to read only) in a segment.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Frame(*mut Value);
+
+impl Frame {
+    #[inline(always)]
+    pub fn get(self, register: usize) -> Value {
+        // SAFETY: see the module's note. Compiled code reads only registers that it has written.
+        unsafe { self.0.add(register).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(self, register: usize, value: Value) {
+        // SAFETY: see the module's note.
+        unsafe { self.0.add(register).write(value) }
+    }
+
+    /// Registers 1 to `count`. The slice is good until a register is next written.
+    #[inline(always)]
+    pub fn arguments<'a>(self, count: usize) -> &'a [Value] {
+        // SAFETY: see the module's note. The caller wrote `count` arguments.
+        unsafe { std::slice::from_raw_parts(self.0.add(1), count) }
+    }
+
+    /// The frame whose register 0 is this frame's `register`.
+    #[inline(always)]
+    pub fn above(self, register: usize) -> Frame {
+        Frame(self.0.wrapping_add(register))
+    }
+
+    #[inline(always)]
+    pub fn return_point<'a>(self) -> &'a ReturnPoint {
+        // SAFETY: see the module's note. Every frame is given a return address when it is made.
+        unsafe { self.0.sub(1).cast::<&ReturnPoint>().read() }
+    }
+
+    #[inline(always)]
+    pub fn set_return_point(self, point: *const ReturnPoint) {
+        // SAFETY: see the module's note.
+        unsafe { self.0.sub(1).cast::<*const ReturnPoint>().write(point) }
+    }
+
+    /// The frame that this one returns to. The bottom frame's is itself.
+    #[inline(always)]
+    pub fn caller(self) -> Frame {
+        Frame(self.0.wrapping_sub(usize::from(self.return_point().size)))
+    }
+}
+
+/// Captured frames: the first `top` words of `segment`, and all that it links to.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frames {
+    pub segment: Value,
+    /// A fixnum.
+    pub top: Value,
+}
+
+impl Frames {
+    pub const NONE: Frames = Frames { segment: Value::NIL, top: Value::fixnum(0) };
+
+    /// The segment, its bottom frame, and the place of the callee that its top frame waits for.
+    #[inline(always)]
+    fn open(self) -> Option<(Object, Frame, Frame)> {
+        (!self.segment.is_nil()).then(|| {
+            let segment = Object((self.segment.0 & !7) as *mut Value);
+            let bottom = Frame(segment.slot(LINK));
+            (segment, bottom, bottom.above(self.top.assume_fixnum() as usize))
+        })
+    }
+
+    /// What is left of `segment` below `frame`.
+    #[inline(always)]
+    fn below(segment: Object, bottom: Frame, frame: Frame) -> Frames {
+        if frame == bottom {
+            Frames { segment: segment.field(0), top: segment.field(1) }
+        } else {
+            Frames { segment: segment.into(), top: distance(bottom, frame).into() }
+        }
+    }
+}
+
+/// Each frame with the point at which it waits, innermost first.
+impl Iterator for Frames {
+    type Item = (Frame, &'static ReturnPoint);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (segment, bottom, callee) = self.open()?;
+        *self = Frames::below(segment, bottom, callee.caller());
+        Some((callee.caller(), callee.return_point()))
+    }
+}
+
+#[inline(always)]
+fn distance(low: Frame, high: Frame) -> usize {
+    (high.0 as usize - low.0 as usize) / 8
+}
+
+pub struct Stack {
+    pub bottom: Frame,
+    /// A call that makes a frame above this has overflowed.
+    pub limit: Frame,
+    /// What the bottom frame returns to.
+    pub below: Frames,
+    _memory: Block,
+}
+
+impl Stack {
+    /// `underflow` is the bottom frame's return point, and has size zero.
+    pub fn new(heap: &Heap, underflow: *const ReturnPoint) -> Stack {
+        // A frame at the limit may be of the largest size, and so may the arguments of its call.
+        let memory = Block::new(1 + STACK_WORDS + 2 * MAX_REGISTERS + 2);
+        let bottom = Frame(memory.start).above(1);
+        bottom.set_return_point(underflow);
+        let words = if heap.is_stressed() { STRESSED_STACK_WORDS } else { STACK_WORDS };
+        Stack { bottom, limit: bottom.above(words), below: Frames::NONE, _memory: memory }
+    }
+
+    /// Moves the frames under `frame` into the heap, so that `below` is all of its continuation.
+    /// `frame` itself stays where it is: `lower` it, or abandon it.
+    #[inline(always)]
+    pub fn capture(&mut self, heap: &mut Heap, frame: Frame) -> Result<Frames, Limit> {
+        let words = distance(self.bottom, frame);
+        if words > 0 {
+            let segment = heap.allocate_object(Kind::Segment, LINK + words)?;
+            // SAFETY: the segment has room for the link and `words` more, and the copy may overrun
+            // into free memory only: the segment is the newest object in its block.
+            unsafe {
+                segment.slot(0).cast::<[Value; LINK]>().write([self.below.segment, self.below.top]);
+                copy_words(self.bottom.0, segment.slot(LINK), words);
+            }
+            self.below = Frames { segment: segment.into(), top: words.into() };
+        }
+        Ok(self.below)
+    }
+
+    /// After a capture, moves the first `registers` of `frame` to the bottom of the stack.
+    pub fn lower(&mut self, frame: Frame, registers: usize) -> Frame {
+        // SAFETY: both frames are on the stack.
+        unsafe { frame.0.copy_to(self.bottom.0, registers) };
+        self.bottom
+    }
+
+    /// Replaces the stack with the top frame of `frames`, which is then the bottom frame, and
+    /// returns the point at which it waits. `None` if there are no frames.
+    #[inline(always)]
+    pub fn reinstate<'a>(&mut self, frames: Frames) -> Option<&'a ReturnPoint> {
+        let (segment, bottom, callee) = frames.open()?;
+        let (point, frame) = (callee.return_point(), callee.caller());
+        // SAFETY: the frame is `point.size` words of the segment, and the stack has room for it.
+        unsafe { copy_words(frame.0, self.bottom.0, usize::from(point.size)) };
+        self.below = Frames::below(segment, bottom, frame);
+        Some(point)
+    }
+
+    /// Refills the empty stack from `below`, and returns its top frame and where that waits.
+    #[inline(always)]
+    pub fn underflow<'a>(&mut self) -> Option<(Frame, &'a ReturnPoint)> {
+        if self.below.top.assume_fixnum() as usize > DEEP {
+            return self.reinstate_piece();
+        }
+        Some((self.bottom, self.reinstate(self.below)?))
+    }
+
+    #[inline(never)]
+    fn reinstate_piece<'a>(&mut self) -> Option<(Frame, &'a ReturnPoint)> {
+        let (segment, bottom, callee) = self.below.open()?;
+        let mut lowest = callee.caller();
+        let piece = PIECE.min(distance(self.bottom, self.limit));
+        while lowest > bottom && distance(lowest.caller(), callee) < piece {
+            lowest = lowest.caller();
+        }
+        // SAFETY: these are whole frames of the segment: one alone, or fewer than `piece` words.
+        unsafe { copy_words(lowest.0, self.bottom.0, distance(lowest, callee)) };
+        self.below = Frames::below(segment, bottom, lowest);
+        Some((self.bottom.above(distance(lowest, callee.caller())), callee.return_point()))
+    }
+
+    /// The frames that `frame` returns to, innermost first, with the points at which they wait.
+    pub fn callers(
+        &self,
+        mut frame: Frame,
+    ) -> impl Iterator<Item = (Frame, &'static ReturnPoint)> + use<> {
+        let bottom = self.bottom;
+        let on_stack = std::iter::from_fn(move || {
+            let point = (frame > bottom).then(|| frame.return_point())?;
+            frame = frame.caller();
+            Some((frame, point))
+        });
+        on_stack.chain(self.below)
+    }
+}
+
+/// Copies `words`, or `OVERREAD` if that is more: a fixed size needs no loop and no call.
+///
+/// # Safety
+/// Both ranges are that long and do not overlap, and nothing of worth follows `words` in `to`.
+#[inline(always)]
+unsafe fn copy_words(from: *const Value, to: *mut Value, words: usize) {
+    let (from, to) = (from.cast::<MaybeUninit<Value>>(), to.cast::<MaybeUninit<Value>>());
+    // SAFETY: the caller's promise. Dead registers may be uninitialised, hence `MaybeUninit`.
+    unsafe {
+        if words <= OVERREAD {
+            // Word by word, since a wider load would stall on the stores that just filled these.
+            (0..OVERREAD).for_each(|index| to.add(index).write(from.add(index).read_volatile()));
+        } else {
+            from.copy_to_nonoverlapping(to, words);
+        }
+    }
+}
+
+impl Tracer<'_> {
+    /// Traces the live registers of one frame.
+    #[inline]
+    pub fn frame(&mut self, frame: Frame, info: &FrameInfo) {
+        // SAFETY: see the module's note. The mark is part of the same code as `info`.
+        self.code(unsafe { &*info.mark });
+        for (index, &word) in info.live.iter().enumerate() {
+            let mut bits = word;
+            while bits != 0 {
+                self.slot(frame.above(index * 64 + bits.trailing_zeros() as usize).0);
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    /// Traces every frame that `frame` returns to.
+    pub fn stack(&mut self, stack: &mut Stack, frame: Frame) {
+        self.callers(stack.bottom, frame);
+        self.value(&mut stack.below.segment);
+    }
+
+    pub(super) fn segment(&mut self, segment: Object) {
+        let bottom = Frame(segment.slot(LINK));
+        self.slot(segment.slot(0));
+        self.callers(bottom, bottom.above(segment.len() - LINK));
+    }
+
+    fn callers(&mut self, bottom: Frame, mut frame: Frame) {
+        while frame > bottom {
+            let info = frame.return_point().info;
+            frame = frame.caller();
+            // SAFETY: see the module's note.
+            self.frame(frame, unsafe { &*info });
+        }
+    }
+}

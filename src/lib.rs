@@ -1,0 +1,12 @@
+//! A tiny, fast, embeddable Scheme with full `call/cc` and a built-in `amb`.
+#![allow(dead_code, unused_imports)]
+
+mod builtins;
+mod fault;
+mod heap;
+mod number;
+mod port;
+mod printer;
+mod reader;
+mod source;
+mod vm;

@@ -1,0 +1,198 @@
+//! How a builtin is declared, once, and how its arguments are checked.
+
+use super::Vm;
+use crate::fault::{Fault, Result};
+use crate::heap::{Bytes, Object, Pair, Str, Value};
+
+pub type NativeFn = fn(&mut Vm, &[Value]) -> Result<Value>;
+
+/// A builtin. Arity checks, type errors, library exports, help and the reference come from this.
+pub struct Native {
+    pub name: &'static str,
+    /// The library that exports it. A name that starts with `%` is only for ambit's own library.
+    pub library: &'static str,
+    pub doc: &'static str,
+    pub parameters: &'static [(&'static str, Presence)],
+    pub least: usize,
+    /// `usize::MAX` if it takes any number.
+    pub most: usize,
+    /// Its caller has checked that the count of arguments lies between `least` and `most`.
+    pub call: NativeFn,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Required,
+    Optional,
+    Rest,
+}
+
+impl Native {
+    /// How it is called, as in `(make-vector len [fill])`.
+    pub fn signature(&self) -> String {
+        let mut text = format!("({}", self.name);
+        for &(name, presence) in self.parameters {
+            let name = name.trim_matches('_').replace('_', "-");
+            text += &match presence {
+                Presence::Required => format!(" {name}"),
+                Presence::Optional => format!(" [{name}]"),
+                Presence::Rest => format!(" {name} ..."),
+            };
+        }
+        text + ")"
+    }
+
+    /// The least and the most arguments that `parameters` take.
+    pub const fn arity(parameters: &[Presence]) -> (usize, usize) {
+        let (mut least, mut index) = (0, 0);
+        while index < parameters.len() {
+            match parameters[index] {
+                Presence::Required => least += 1,
+                Presence::Optional => {}
+                Presence::Rest => return (least, usize::MAX),
+            }
+            index += 1;
+        }
+        (least, parameters.len())
+    }
+}
+
+/// A type that one argument can be checked against.
+pub trait Argument: Sized {
+    /// As in "a pair".
+    const EXPECTED: &'static str;
+
+    fn from_value(vm: &Vm, value: Value) -> Option<Self>;
+
+    #[inline(always)]
+    fn check(vm: &Vm, value: Value) -> Result<Self> {
+        Self::from_value(vm, value).ok_or_else(|| Fault::wrong_type(Self::EXPECTED, value))
+    }
+}
+
+/// A builtin's parameter: an [`Argument`], an `Option` of one, or `&[Value]` for all the rest.
+pub trait Parameter<'a>: Sized {
+    const PRESENCE: Presence;
+
+    fn take(vm: &Vm, args: &'a [Value], index: usize) -> Result<Self>;
+}
+
+impl<T: Argument> Parameter<'_> for T {
+    const PRESENCE: Presence = Presence::Required;
+
+    #[inline(always)]
+    fn take(vm: &Vm, args: &[Value], index: usize) -> Result<T> {
+        T::check(vm, args[index])
+    }
+}
+
+impl<T: Argument> Parameter<'_> for Option<T> {
+    const PRESENCE: Presence = Presence::Optional;
+
+    #[inline(always)]
+    fn take(vm: &Vm, args: &[Value], index: usize) -> Result<Option<T>> {
+        args.get(index).map(|&value| T::check(vm, value)).transpose()
+    }
+}
+
+impl<'a> Parameter<'a> for &'a [Value] {
+    const PRESENCE: Presence = Presence::Rest;
+
+    #[inline(always)]
+    fn take(_: &Vm, args: &'a [Value], index: usize) -> Result<&'a [Value]> {
+        Ok(args.get(index..).unwrap_or_default())
+    }
+}
+
+/// Implements [`Argument`]: `Type, "what it is", |vm, value| Option<Type>;`.
+macro_rules! arguments {
+    ($($type:ty, $expected:literal, |$vm:pat_param, $value:ident| $convert:expr;)*) => {$(
+        impl $crate::vm::Argument for $type {
+            const EXPECTED: &'static str = $expected;
+
+            #[inline(always)]
+            fn from_value($vm: &$crate::vm::Vm, $value: $crate::heap::Value) -> Option<Self> {
+                $convert
+            }
+        }
+    )*};
+}
+pub(crate) use arguments;
+
+#[derive(Clone, Copy)]
+pub struct Vector(pub Object);
+
+/// A proper list, which has been measured.
+#[derive(Clone, Copy)]
+pub struct List {
+    pub head: Value,
+    pub len: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Procedure(pub Value);
+
+arguments! {
+    Value, "a value", |_, value| Some(value);
+    usize, "an exact integer, zero or more", |_, value| usize::try_from(value.as_fixnum()?).ok();
+    u8, "a byte, from 0 to 255", |_, value| u8::try_from(value.as_fixnum()?).ok();
+    char, "a character", |_, value| value.as_char();
+    Pair, "a pair", |_, value| value.as_pair();
+    Str, "a string", |_, value| value.as_string();
+    Bytes, "a bytevector", |_, value| value.as_bytes();
+    Vector, "a vector", |_, value| value.as_vector().map(Vector);
+    List, "a list", |_, value| value.list_len().map(|len| List { head: value, len });
+    Procedure, "a procedure", |vm, value| vm.is_procedure(value).then_some(Procedure(value));
+    crate::heap::Symbol, "a symbol", |vm, value| vm.heap.as_symbol(value).cloned();
+}
+
+/// Declares a file's builtins, as `pub static NATIVES`. Each body gives a `Result<Value>`, and is
+/// also a plain function of that name.
+///
+/// ```text
+/// builtins! {
+///     library = "(scheme base)";
+///
+///     /// Returns a new vector of `len` elements, each of them `fill`.
+///     "make-vector" => fn make_vector(vm, len: usize, fill: Option<Value>) { ... }
+/// }
+/// ```
+macro_rules! builtins {
+    ($(
+        library = $library:literal;
+        $(
+            $(#[doc = $doc:literal])+
+            $name:literal => fn $function:ident($vm:pat_param $(, $parameter:ident: $type:ty)* $(,)?) $body:block
+        )*
+    )*) => {
+        $($(
+            $(#[doc = $doc])+
+            #[inline]
+            pub fn $function(
+                $vm: &mut $crate::vm::Vm $(, $parameter: $type)*
+            ) -> $crate::fault::Result<$crate::heap::Value> $body
+        )*)*
+
+        pub static NATIVES: &[$crate::vm::Native] = &[$($({
+            use $crate::vm::Native;
+            let arity = Native::arity(&[$(<$type as $crate::vm::Parameter>::PRESENCE),*]);
+            Native {
+                name: $name,
+                library: $library,
+                doc: concat!($($doc),+),
+                parameters: &[$((stringify!($parameter), <$type as $crate::vm::Parameter>::PRESENCE)),*],
+                least: arity.0,
+                most: arity.1,
+                call: |vm, _args| {
+                    let mut _index = 0;
+                    $(
+                        let $parameter = <$type as $crate::vm::Parameter>::take(vm, _args, _index)?;
+                        _index += 1;
+                    )*
+                    $function(vm $(, $parameter)*)
+                },
+            }
+        },)*)*];
+    };
+}
+pub(crate) use builtins;
