@@ -4,13 +4,25 @@ mod numbers;
 
 mod ports;
 
+mod bytevectors;
+mod chars;
+mod cxr;
+pub mod equality;
 mod lists;
+mod sequences;
+mod strings;
+mod symbols;
+mod tables;
+mod vectors;
 
 use crate::vm::Native;
 
 /// What the builtins keep between calls.
 #[derive(Default)]
 pub struct World {
+    /// How many symbols `gensym` has made.
+    pub gensyms: u64,
+
     pub random: numbers::Random,
 
     pub ports: ports::Ports,
@@ -21,5 +33,13 @@ pub static TOPICS: &[&[Native]] = &[
     //
     ports::NATIVES,
     //
+    equality::NATIVES,
     lists::NATIVES,
+    cxr::NATIVES,
+    symbols::NATIVES,
+    chars::NATIVES,
+    strings::NATIVES,
+    vectors::NATIVES,
+    bytevectors::NATIVES,
+    tables::NATIVES,
 ];

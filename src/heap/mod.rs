@@ -13,6 +13,7 @@ mod root;
 mod space;
 mod stack;
 mod symbol;
+pub mod table;
 mod value;
 
 pub use collect::Tracer;

@@ -1,0 +1,109 @@
+;;; The report's procedures that call a procedure for each element of a list, vector or string.
+;;; None changes a result once it is made, so each can be re-entered.
+
+;;; library: (scheme base)
+
+;; Walks `list` with `rest` bound to each pair, to the first for which `test` holds, and gives
+;; `found`; or else `missing`. A second pointer at half the speed finds a cycle.
+(define-syntax %search
+  (syntax-rules ()
+    ((_ (rest list) test found missing)
+     (let loop ((rest list) (slow list) (move? #f))
+       (cond ((not (pair? rest)) (if (null? rest) missing (%wrong-type "a list" list)))
+             (test found)
+             ((eq? (cdr rest) slow) (%wrong-type "a list" list))
+             (move? (loop (cdr rest) (cdr slow) #f))
+             (else (loop (cdr rest) slow #t)))))))
+
+;; Returns the first tail of `list` that starts with `item`, by `same?` or else `equal?`, or `#f`.
+(define member
+  (case-lambda
+    ((item list) (%member item list))
+    ((item list same?) (%search (rest list) (same? item (car rest)) rest #f))))
+
+;; Returns the first pair in `alist` whose car is `key`, by `same?` or else `equal?`, or `#f`.
+(define assoc
+  (case-lambda
+    ((key alist) (%assoc key alist))
+    ((key alist same?) (%search (rest alist) (same? key (caar rest)) (car rest) #f))))
+
+;; `proc` as a procedure of one list of arguments, such as a row of `zip`.
+(define (%spread proc)
+  (lambda (row) (apply proc row)))
+
+(define (%map proc list)
+  (if (pair? list)
+      (cons (proc (car list)) (%map proc (cdr list)))
+      '()))
+
+;; Returns a list of what `proc` gives for the first elements of the lists, then for the second
+;; ones, and so on, as far as the shortest goes.
+(define map
+  (case-lambda
+    ((proc list)
+     (%check-list list)
+     (%map proc list))
+    ((proc list other)
+     (%shortest list other)
+     (let loop ((list list) (other other))
+       (if (and (pair? list) (pair? other))
+           (cons (proc (car list) (car other)) (loop (cdr list) (cdr other)))
+           '())))
+    ((proc list . others) (%map (%spread proc) (apply zip list others)))))
+
+;; Calls `proc` on the first elements of the lists, then on the second ones, and so on, as far as
+;; the shortest goes.
+(define for-each
+  (case-lambda
+    ((proc list)
+     (%check-list list)
+     (let loop ((list list))
+       (when (pair? list)
+         (proc (car list))
+         (loop (cdr list)))))
+    ((proc list other)
+     (%shortest list other)
+     (let loop ((list list) (other other))
+       (when (and (pair? list) (pair? other))
+         (proc (car list) (car other))
+         (loop (cdr list) (cdr other)))))
+    ((proc list . others) (for-each (%spread proc) (apply zip list others)))))
+
+;; Like `map`, from vectors to a new vector.
+(define vector-map
+  (case-lambda
+    ((proc vector)
+     (let ((len (vector-length vector)))
+       (let loop ((index 0) (results '()))
+         (if (< index len)
+             (loop (+ index 1) (cons (proc (vector-ref vector index)) results))
+             (%reversed->vector results)))))
+    ((proc vector . others)
+     (list->vector (apply map proc (vector->list vector) (%map vector->list others))))))
+
+;; Like `for-each`, on vectors.
+(define vector-for-each
+  (case-lambda
+    ((proc vector)
+     (let ((len (vector-length vector)))
+       (do ((index 0 (+ index 1))) ((= index len))
+         (proc (vector-ref vector index)))))
+    ((proc vector . others)
+     (apply for-each proc (vector->list vector) (%map vector->list others)))))
+
+;; Like `map`, from strings to a new string.
+(define string-map
+  (case-lambda
+    ((proc string) (list->string (%map proc (string->list string))))
+    ((proc string . others)
+     (list->string (apply map proc (string->list string) (%map string->list others))))))
+
+;; Like `for-each`, on strings.
+(define string-for-each
+  (case-lambda
+    ((proc string)
+     (let ((len (string-length string)))
+       (do ((index 0 (+ index 1))) ((= index len))
+         (proc (string-ref string index)))))
+    ((proc string . others)
+     (apply for-each proc (string->list string) (%map string->list others)))))

@@ -1,0 +1,169 @@
+//! Characters, with Unicode's classes and case mappings.
+
+use super::sequences::chain;
+use crate::fault::{Fault, Result};
+use crate::heap::Value;
+use crate::vm::{Vm, builtins};
+use std::cmp::Ordering;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+fn sole(mut mapping: impl ExactSizeIterator<Item = char>) -> Option<char> {
+    if mapping.len() == 1 { mapping.next() } else { None }
+}
+
+/// Unicode's simple mapping. Rust has only the full one, which gives two letters for a Greek one
+/// with an iota below it.
+fn upcase(c: char) -> char {
+    let capital = match c {
+        '\u{1f80}'..='\u{1faf}' => char::from_u32(u32::from(c) | 8),
+        '\u{1fb3}' | '\u{1fc3}' | '\u{1ff3}' => char::from_u32(u32::from(c) + 9),
+        _ => sole(c.to_uppercase()),
+    };
+    capital.unwrap_or(c)
+}
+
+fn downcase(c: char) -> char {
+    c.to_lowercase().next().unwrap_or(c)
+}
+
+/// Cherokee folds to its capitals, because Unicode had those first.
+fn is_cherokee(c: char) -> bool {
+    matches!(c, '\u{13a0}'..='\u{13fd}' | '\u{ab70}'..='\u{abbf}')
+}
+
+/// Unicode's simple case folding.
+fn foldcase(c: char) -> char {
+    match c {
+        'İ' | 'ı' => c,
+        _ if is_cherokee(c) => upcase(c),
+        _ => downcase(upcase(c)),
+    }
+}
+
+/// Unicode's full case folding, in which one character may become several.
+pub fn folded(chars: &[char]) -> impl Iterator<Item = char> {
+    let expand = |c: char| {
+        let capitals = foldcase(c).to_uppercase();
+        let whole = (capitals.len() == 1 && c != 'İ').then(|| foldcase(c));
+        let pieces = whole.is_none().then(|| capitals.flat_map(char::to_lowercase));
+        whole.into_iter().chain(pieces.into_iter().flatten())
+    };
+    chars.iter().copied().flat_map(expand)
+}
+
+fn is_digit(c: char) -> bool {
+    c.is_ascii_digit() || !c.is_ascii() && c.general_category() == GeneralCategory::DecimalNumber
+}
+
+#[inline(always)]
+fn ordered(vm: &mut Vm, first: char, rest: &[Value], holds: fn(Ordering) -> bool) -> Result<Value> {
+    chain(vm, first, rest, |_, a, b| Ok(holds(a.cmp(b))))
+}
+
+fn ordered_folded(
+    vm: &mut Vm,
+    first: char,
+    rest: &[Value],
+    holds: fn(Ordering) -> bool,
+) -> Result<Value> {
+    chain(vm, first, rest, |_, &a, &b| Ok(holds(foldcase(a).cmp(&foldcase(b)))))
+}
+
+builtins! {
+    library = "(scheme base)";
+
+    /// Says whether `value` is a character.
+    "char?" => fn is_char(_, value: Value) { Ok(value.is_char().into()) }
+
+    /// Returns the Unicode code point of `char`.
+    "char->integer" => fn char_to_integer(_, char: char) { Ok((char as usize).into()) }
+
+    /// Returns the character whose Unicode code point is `code`.
+    "integer->char" => fn integer_to_char(_, code: Value) {
+        let found = code.as_fixnum().and_then(|code| char::from_u32(code.try_into().ok()?));
+        found.map(Value::from).ok_or_else(|| Fault::wrong_type("the code of a Unicode character", code))
+    }
+
+    /// Says whether the characters are all the same.
+    "char=?" => fn equal(vm, char: char, others: &[Value]) {
+        ordered(vm, char, others, Ordering::is_eq)
+    }
+
+    /// Says whether the characters are in increasing order.
+    "char<?" => fn increasing(vm, char: char, others: &[Value]) {
+        ordered(vm, char, others, Ordering::is_lt)
+    }
+
+    /// Says whether the characters are in decreasing order.
+    "char>?" => fn decreasing(vm, char: char, others: &[Value]) {
+        ordered(vm, char, others, Ordering::is_gt)
+    }
+
+    /// Says whether the characters never decrease.
+    "char<=?" => fn nondecreasing(vm, char: char, others: &[Value]) {
+        ordered(vm, char, others, Ordering::is_le)
+    }
+
+    /// Says whether the characters never increase.
+    "char>=?" => fn nonincreasing(vm, char: char, others: &[Value]) {
+        ordered(vm, char, others, Ordering::is_ge)
+    }
+
+    library = "(scheme char)";
+
+    /// Says whether the characters are all the same, ignoring case.
+    "char-ci=?" => fn folded_equal(vm, char: char, others: &[Value]) {
+        ordered_folded(vm, char, others, Ordering::is_eq)
+    }
+
+    /// Says whether the characters are in increasing order, ignoring case.
+    "char-ci<?" => fn folded_increasing(vm, char: char, others: &[Value]) {
+        ordered_folded(vm, char, others, Ordering::is_lt)
+    }
+
+    /// Says whether the characters are in decreasing order, ignoring case.
+    "char-ci>?" => fn folded_decreasing(vm, char: char, others: &[Value]) {
+        ordered_folded(vm, char, others, Ordering::is_gt)
+    }
+
+    /// Says whether the characters never decrease, ignoring case.
+    "char-ci<=?" => fn folded_nondecreasing(vm, char: char, others: &[Value]) {
+        ordered_folded(vm, char, others, Ordering::is_le)
+    }
+
+    /// Says whether the characters never increase, ignoring case.
+    "char-ci>=?" => fn folded_nonincreasing(vm, char: char, others: &[Value]) {
+        ordered_folded(vm, char, others, Ordering::is_ge)
+    }
+
+    /// Says whether `char` is a letter.
+    "char-alphabetic?" => fn is_alphabetic(_, char: char) { Ok(char.is_alphabetic().into()) }
+
+    /// Says whether `char` is a decimal digit, of any script.
+    "char-numeric?" => fn is_numeric(_, char: char) { Ok(is_digit(char).into()) }
+
+    /// Says whether `char` is white space.
+    "char-whitespace?" => fn is_whitespace(_, char: char) { Ok(char.is_whitespace().into()) }
+
+    /// Says whether `char` is in upper case.
+    "char-upper-case?" => fn is_upper_case(_, char: char) { Ok(char.is_uppercase().into()) }
+
+    /// Says whether `char` is in lower case.
+    "char-lower-case?" => fn is_lower_case(_, char: char) { Ok(char.is_lowercase().into()) }
+
+    /// Returns the value of a decimal digit of any script, or `#f` for any other character.
+    "digit-value" => fn digit_value(_, char: char) {
+        // Unicode keeps each script's digits in a run from 0 to 9, and some runs touch.
+        let run = ('0'..=char).rev().take_while(|&c| is_digit(c)).count();
+        Ok(if run == 0 { Value::FALSE } else { ((run - 1) % 10).into() })
+    }
+
+    /// Returns `char` in upper case.
+    "char-upcase" => fn char_upcase(_, char: char) { Ok(upcase(char).into()) }
+
+    /// Returns `char` in lower case.
+    "char-downcase" => fn char_downcase(_, char: char) { Ok(downcase(char).into()) }
+
+    /// Returns `char` in the case that is used to compare without regard to case.
+    "char-foldcase" => fn char_foldcase(_, char: char) { Ok(foldcase(char).into()) }
+}
