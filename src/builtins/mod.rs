@@ -2,6 +2,7 @@
 
 mod numbers;
 
+mod output;
 mod ports;
 
 mod bytevectors;
