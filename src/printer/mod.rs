@@ -61,7 +61,12 @@ impl Style {
 }
 
 /// Adds the whole text of `value` to `out`, within the heap's limits.
-pub fn print(subject: &mut dyn Subject, value: Value, style: Style, out: &mut String) -> Result<()> {
+pub fn print(
+    subject: &mut dyn Subject,
+    value: Value,
+    style: Style,
+    out: &mut String,
+) -> Result<()> {
     let start = out.len();
     let mut walk = style.walk(value, out);
     if let Some(mut survey) = style.survey(subject.heap(), value) {

@@ -55,7 +55,9 @@ pub fn lay_out(text: &str, marks: &[(usize, Mark)], width: usize) -> String {
         let room = width.saturating_sub(column);
         match (mark, lists.last_mut()) {
             // Past the right margin, to break a list would only make the text grow.
-            (Mark::Open, _) if room == 0 || fits(index, closes[index], room) => index = closes[index],
+            (Mark::Open, _) if room == 0 || fits(index, closes[index], room) => {
+                index = closes[index]
+            }
             (Mark::Open, _) => lists.push(layout(text, &marks[index..closes[index]], column, room)),
             (Mark::Space, Some(list)) if list.kept > 0 => list.kept -= 1,
             (Mark::Space, Some(list)) if !(list.fills && fits(index, index + 1, room)) => {

@@ -123,7 +123,8 @@ impl Walk<'_> {
                 self.push(Task::Print(item));
             }
             Task::Fields(record, index, names) => {
-                let (Some(field), Some(names)) = (part(heap, record, index), names.as_pair()) else {
+                let (Some(field), Some(names)) = (part(heap, record, index), names.as_pair())
+                else {
                     return self.close(">");
                 };
                 self.space();
@@ -207,7 +208,10 @@ impl Walk<'_> {
         let name = subject.heap().as_symbol(first.car())?.name();
         let (mark, _) = ABBREVIATIONS.iter().find(|entry| entry.1 == name)?;
         let second = first.cdr().as_pair()?;
-        let joins_mark = subject.heap().as_symbol(second.car()).is_some_and(|symbol| symbol.name().starts_with('@'));
+        let joins_mark = subject
+            .heap()
+            .as_symbol(second.car())
+            .is_some_and(|symbol| symbol.name().starts_with('@'));
         (second.cdr().is_nil() && !self.labels.contains_key(&first.cdr()) && !joins_mark)
             .then_some((mark, second.car()))
     }

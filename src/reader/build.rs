@@ -133,7 +133,9 @@ impl<'a> Builder<'a> {
 
     pub fn close_label(&mut self, label: Node, datum: Node) -> Result<Node> {
         if datum.value == label.value {
-            return Err(self.text.fault(label.start..datum.end, "this label stands only for itself"));
+            return Err(self
+                .text
+                .fault(label.start..datum.end, "this label stands only for itself"));
         }
         label.value.assume_object().set(self.heap, 0, datum.value);
         self.labels.insert(label_number(&self.text.chars[label.start..label.end]), datum.value);

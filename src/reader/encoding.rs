@@ -52,7 +52,10 @@ impl Encoding {
 /// The source in a file's `bytes`, with `\n` for each kind of line end.
 pub fn decode(name: &str, path: Option<PathBuf>, bytes: &[u8]) -> Result<Arc<Source>> {
     if bytes.len() > u32::MAX as usize / 2 {
-        return Err(Fault::of(Cause::TooLarge, format!("{name} is over the limit of 2 GiB of source")));
+        return Err(Fault::of(
+            Cause::TooLarge,
+            format!("{name} is over the limit of 2 GiB of source"),
+        ));
     }
     let (encoding, mark) = Encoding::sniff(bytes);
     let mut text = String::new();

@@ -53,7 +53,9 @@ fn awaits_datum(token: Token) -> bool {
 
 fn dangling(text: Text, mark: Lexeme) -> Fault {
     match awaits_datum(mark.token) {
-        true => text.fault(mark.range(), &format!("nothing follows `{}`", &text.chars[mark.range()])),
+        true => {
+            text.fault(mark.range(), &format!("nothing follows `{}`", &text.chars[mark.range()]))
+        }
         false => text.fault(mark.range(), "a datum is missing after this"),
     }
 }

@@ -54,12 +54,19 @@ impl Scanner {
         Ok(self.parse(heap, text, None)?.map(|node| node.value))
     }
 
-    fn parse(&self, heap: &mut Heap, text: Text, spans: Option<&mut Spans>) -> Result<Option<Node>> {
+    fn parse(
+        &self,
+        heap: &mut Heap,
+        text: Text,
+        spans: Option<&mut Spans>,
+    ) -> Result<Option<Node>> {
         let Some(first) = self.lexemes.first() else { return Ok(None) };
         // A token makes two pairs at most, and a byte one character of a string.
         heap.reserve(32 * self.lexemes.len() + 4 * (self.at - first.start))?;
         let mut builder = Builder::new(heap, text, spans.map(|spans| &mut *spans));
-        let refused = match datum::TopParser::new().parse(&mut builder, self.lexemes.iter().copied()) {
+        let refused = match datum::TopParser::new()
+            .parse(&mut builder, self.lexemes.iter().copied())
+        {
             Ok(node) => {
                 return Ok(node.map(|node| Node { value: builder.tie_knots(node.value), ..node }));
             }
@@ -106,9 +113,10 @@ impl Reader {
 
         // An indented form may be the rest of one that was closed too early. To run it would give
         // an error that hides the cause.
-        let indented = text.chars[..start].strip_suffix([' ', '\t', '\u{a0}']).is_some_and(|before| {
-            before.trim_end_matches([' ', '\t', '\u{a0}']).ends_with(['\n', '\r'])
-        });
+        let indented =
+            text.chars[..start].strip_suffix([' ', '\t', '\u{a0}']).is_some_and(|before| {
+                before.trim_end_matches([' ', '\t', '\u{a0}']).ends_with(['\n', '\r'])
+            });
         if indented && start >= self.balanced_to {
             self.balanced_to = mistake::stray_ahead(text.chars, start).map_err(|stray| {
                 self.at = stray.end;
