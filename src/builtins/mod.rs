@@ -1,6 +1,9 @@
 //! The native builtins, a file for each topic.
 
+mod bitwise;
+mod inexact;
 mod numbers;
+mod random;
 
 mod output;
 mod ports;
@@ -24,13 +27,16 @@ pub struct World {
     /// How many symbols `gensym` has made.
     pub gensyms: u64,
 
-    pub random: numbers::Random,
+    pub random: random::Random,
 
     pub ports: ports::Ports,
 }
 
 pub static TOPICS: &[&[Native]] = &[
     numbers::NATIVES,
+    inexact::NATIVES,
+    bitwise::NATIVES,
+    random::NATIVES,
     //
     ports::NATIVES,
     //

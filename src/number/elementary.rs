@@ -97,6 +97,7 @@ pub fn angle(heap: &mut Heap, number: Value) -> Result<Value> {
 }
 
 /// The absolute value of any number.
+#[inline]
 pub fn magnitude(heap: &mut Heap, number: Value) -> Result<Value> {
     match parts(number) {
         _ if let Some(x) = number.as_float() => Ok(heap.float(x.abs())),

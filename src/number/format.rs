@@ -3,9 +3,27 @@
 use super::convert::float_quotient;
 use super::integer::big;
 use super::{ONE, ZERO, fraction, parts};
-use crate::heap::Value;
+use crate::fault::Result;
+use crate::heap::{Heap, Value};
 use dashu_int::IBig;
 use dashu_ratio::RBig;
+
+/// What `format` gives, as a Scheme string.
+pub fn to_string(heap: &mut Heap, number: Value, radix: u32) -> Result<Value> {
+    let Some(n) = number.as_fixnum().filter(|_| radix == 10) else {
+        let text = format(number, radix);
+        heap.tick(text.len())?;
+        return Ok(heap.string(&text)?);
+    };
+    let mut rest = n.unsigned_abs();
+    let (sign, digits) = (usize::from(n < 0), rest.max(1).ilog10() as usize + 1);
+    let string = heap.filled_string(sign + digits, '-')?;
+    for place in string.chars_mut()[sign..].iter_mut().rev() {
+        *place = char::from(b'0' + (rest % 10) as u8);
+        rest /= 10;
+    }
+    Ok(string.into())
+}
 
 /// `radix` is from 2 to 36.
 pub fn format(number: Value, radix: u32) -> String {

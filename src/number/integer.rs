@@ -133,6 +133,7 @@ fn on_integers(
     Ok(if (m, n) == (a, b) { result } else { inexact(heap, result) })
 }
 
+#[inline]
 pub fn is_odd(heap: &mut Heap, value: Value) -> Result<bool> {
     let n = integral(heap, value)?;
     Ok(n.as_bignum().map_or(n.assume_fixnum() as u64, |(_, words)| words[0]) & 1 == 1)

@@ -15,12 +15,12 @@ mod power;
 pub use arithmetic::{add, compare, div, equals, mul, negate, sub};
 pub use convert::{Rounding, exact, inexact, round, to_f64};
 pub use elementary::{Elementary, angle, atan2, log, magnitude, polar};
-pub use format::format;
+pub use format::{format, to_string};
 pub use integer::{
     bit_len, check_size, floor_quotient, from_i64, gcd, integer, integer_sqrt, is_odd, lcm, modulo,
     quotient, remainder, to_integer,
 };
-pub use parse::{looks_like_number, parse};
+pub use parse::{from_chars, looks_like_number, parse};
 pub use power::{expt, sqrt};
 
 use crate::fault::{Fault, Result};

@@ -32,6 +32,17 @@ pub fn parse(heap: &mut Heap, text: &str, radix: u32) -> Result<Option<Value>> {
     (is_rational(re) && is_rational(im)).then(|| exact(heap, number)).transpose()
 }
 
+/// `parse` for a Scheme string. A short run of digits is read in place.
+pub fn from_chars(heap: &mut Heap, chars: &[char], radix: u32) -> Result<Option<Value>> {
+    heap.tick(chars.len())?;
+    let append =
+        |n: i64, c: &char| n.checked_mul(radix.into())?.checked_add(c.to_digit(radix)?.into());
+    match chars.iter().try_fold(0, append) {
+        Some(n) if !chars.is_empty() => from_i64(heap, n).map(Some),
+        _ => parse(heap, &String::from_iter(chars), radix),
+    }
+}
+
 /// Whether `text` has the shape of a number. `1/0` and `#e+inf.0` do, though they have no value.
 pub fn looks_like_number(text: &str) -> bool {
     scan(text, 10).is_some()
