@@ -3,17 +3,20 @@
 
 ;;; library: (scheme base)
 
-;; Walks `list` with `rest` bound to each pair, to the first for which `test` holds, and gives
-;; `found`; or else `missing`. A second pointer at half the speed finds a cycle.
+;; Walks `list` with `rest` bound to each pair, to the first for which `test` has a true `value`,
+;; and gives `found`; or else `missing`. A second pointer at half the speed finds a cycle.
 (define-syntax %search
   (syntax-rules ()
-    ((_ (rest list) test found missing)
+    ((_ (rest list) test found missing) (%search (rest list value) test found missing))
+    ((_ (rest list value) test found missing)
      (let loop ((rest list) (slow list) (move? #f))
-       (cond ((not (pair? rest)) (if (null? rest) missing (%wrong-type "a list" list)))
-             (test found)
-             ((eq? (cdr rest) slow) (%wrong-type "a list" list))
-             (move? (loop (cdr rest) (cdr slow) #f))
-             (else (loop (cdr rest) slow #t)))))))
+       (if (pair? rest)
+           (let ((value test))
+             (cond (value found)
+                   ((eq? (cdr rest) slow) (%wrong-type "a list" list))
+                   (move? (loop (cdr rest) (cdr slow) #f))
+                   (else (loop (cdr rest) slow #t))))
+           (if (null? rest) missing (%wrong-type "a list" list)))))))
 
 ;; Returns the first tail of `list` that starts with `item`, by `same?` or else `equal?`, or `#f`.
 (define member

@@ -287,6 +287,21 @@ builtins! {
     /// Raises an error unless `list` is a proper list.
     "%check-list" => fn check_list(vm, list: List) { length(vm, list) }
 
+    /// Raises an error unless `count` can count elements.
+    "%check-count" => fn check_count(_, count: usize) { Ok(count.into()) }
+
+    /// `list` sorted, or `#f` if it holds anything but fixnums.
+    "%sort-fixnums" => fn sort_fixnums(vm, list: List, descending: Value) {
+        reserve_pairs(&mut vm.heap, list.len)?;
+        let numbers: Option<Vec<i64>> = list.head.items().map(Value::as_fixnum).collect();
+        let Some(mut numbers) = numbers else { return Ok(Value::FALSE) };
+        numbers.sort_unstable();
+        if descending.is_true() {
+            numbers.reverse();
+        }
+        list_of(&mut vm.heap, numbers.into_iter().map(Value::fixnum))
+    }
+
     /// The length of the shortest of the lists, all but one of which may be circular.
     "%shortest" => fn shortest(vm, list: Value, others: &[Value]) {
         let mut least = None;

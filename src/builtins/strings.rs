@@ -207,6 +207,12 @@ builtins! {
 
     library = "(ambit string)";
 
+    /// Raises an error unless `start` and `end` name a part of `string`.
+    "%check-range" => fn check_range(_, string: Str, start: usize, end: usize) {
+        range(string.chars().len(), Some(start), Some(end))?;
+        Ok(Value::UNSPECIFIED)
+    }
+
     /// Says whether `string` is empty.
     "string-null?" => fn is_empty(_, string: Str) { Ok(string.chars().is_empty().into()) }
 
