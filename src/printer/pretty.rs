@@ -24,7 +24,7 @@ struct Layout {
 /// How many parts of a form stay on the line of its keyword, if the rest is a body.
 fn heading(keyword: &str, first_is_list: bool) -> Option<usize> {
     match keyword {
-        "begin" | "case-lambda" | "delay" | "make-promise" | "reset" => Some(0),
+        "begin" | "case-lambda" | "delay" | "reset" => Some(0),
         "let" if !first_is_list => Some(2),
         "receive" => Some(2),
         "case" | "do" | "fluid-let" | "guard" | "lambda" | "match" | "parameterize" | "shift"

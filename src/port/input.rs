@@ -1,0 +1,263 @@
+//! Input ports. Each operation waits for no more input than it needs.
+//!
+//! Bytes arrive in one buffer, and move to another as text when an operation on text wants them.
+
+use super::{CHUNK, Content, OutputPort, Status, failure, grow};
+use crate::fault::{Cause, Fault, Result};
+use crate::heap::{External, Heap, Limit, Value};
+use crate::reader::{Encoding, Scanner, Text};
+use crate::source::{Source, Span};
+use std::cell::{LazyCell, RefCell};
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// An unfinished token longer than this is not scanned again until it has grown by half.
+const LONG_TOKEN: usize = 1 << 20;
+
+pub type InputPort = RefCell<Input>;
+
+pub struct Input {
+    pub status: Status,
+    /// A string or bytevector port has none: it holds all its input from the start.
+    source: Option<Box<dyn Read + Send>>,
+    /// The port that is flushed before this one waits, so that a prompt shows.
+    prompts: Option<Rc<OutputPort>>,
+    is_terminal: bool,
+    bytes: Vec<u8>,
+    bytes_taken: usize,
+    encoding: Option<Encoding>,
+    text: String,
+    text_taken: usize,
+    /// The lines that were dropped from the front of `text`.
+    lines_dropped: usize,
+    /// Whether `#!fold-case` holds.
+    folded: bool,
+}
+
+impl Input {
+    pub(super) fn new(status: Status, source: Option<Box<dyn Read + Send>>) -> Input {
+        Input {
+            status,
+            source,
+            prompts: None,
+            is_terminal: false,
+            bytes: Vec::new(),
+            bytes_taken: 0,
+            encoding: None,
+            text: String::new(),
+            text_taken: 0,
+            lines_dropped: 0,
+            folded: false,
+        }
+    }
+
+    pub fn of_text(text: String) -> Input {
+        Input { text, ..Input::new(Status::new("<string>", Content::Text), None) }
+    }
+
+    pub fn of_bytes(bytes: Vec<u8>) -> Input {
+        Input { bytes, ..Input::new(Status::new("<bytevector>", Content::Binary), None) }
+    }
+
+    pub(super) fn stdin(source: Box<dyn Read + Send>, is_terminal: bool, stdout: Rc<OutputPort>) -> Input {
+        let status = Status::new("<stdin>", Content::Either);
+        Input { is_terminal, prompts: Some(stdout), ..Input::new(status, Some(source)) }
+    }
+
+    pub fn close(&mut self) {
+        let status = Status { is_open: false, ..Status::new(&self.status.name, self.status.content) };
+        *self = Input::new(status, None);
+    }
+
+    /// False only when the next read would wait for a person to type.
+    pub fn is_ready(&self) -> bool {
+        !self.is_terminal || self.text_taken < self.text.len() || self.bytes_taken < self.bytes.len()
+    }
+
+    /// The next `count` bytes, or fewer at the end. They stay in the port until `skip_bytes`.
+    pub fn peek_bytes(&mut self, heap: &mut Heap, count: usize) -> Result<&[u8]> {
+        if self.text_taken < self.text.len() {
+            self.bytes.splice(..self.bytes_taken, self.text[self.text_taken..].bytes());
+            self.bytes_taken = 0;
+            self.text.truncate(self.text_taken);
+        }
+        while self.bytes.len() - self.bytes_taken < count && self.receive(heap)? {}
+        let bytes = &self.bytes[self.bytes_taken..];
+        Ok(&bytes[..count.min(bytes.len())])
+    }
+
+    pub fn skip_bytes(&mut self, count: usize) {
+        self.bytes_taken += count;
+    }
+
+    #[inline]
+    pub fn peek_char(&mut self, heap: &mut Heap) -> Result<Option<char>> {
+        if self.text_taken == self.text.len() {
+            self.drop_taken_text();
+            self.decode_more(heap)?;
+        }
+        Ok(self.text[self.text_taken..].chars().next())
+    }
+
+    #[inline]
+    pub fn read_char(&mut self, heap: &mut Heap) -> Result<Option<char>> {
+        let next = self.peek_char(heap)?;
+        self.text_taken += next.map_or(0, char::len_utf8);
+        Ok(next)
+    }
+
+    /// The next `count` characters as a string, or `None` if some were wanted and none is left.
+    pub fn read_string(&mut self, heap: &mut Heap, count: usize) -> Result<Option<Value>> {
+        self.drop_taken_text();
+        let (mut end, mut wanted) = (self.text_taken, count);
+        while wanted > 0 && (end < self.text.len() || self.decode_more(heap)?) {
+            for c in self.text[end..].chars().take(wanted) {
+                (end, wanted) = (end + c.len_utf8(), wanted - 1);
+            }
+        }
+        if count > 0 && wanted == count {
+            return Ok(None);
+        }
+        let string = heap.string(&self.text[self.text_taken..end])?;
+        self.text_taken = end;
+        Ok(Some(string))
+    }
+
+    /// What `convert` makes of the next line, without its LF, CRLF or CR. `None` if none is left.
+    pub fn read_line<T>(
+        &mut self,
+        heap: &mut Heap,
+        convert: impl FnOnce(&mut Heap, &str) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.drop_taken_text();
+        let mut end = self.text_taken;
+        loop {
+            let rest = &self.text.as_bytes()[end..];
+            end += rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+            // After a CR, only the next character tells how the line ends.
+            if !matches!(&self.text[end..], "" | "\r") || !self.decode_more(heap)? {
+                break;
+            }
+        }
+        if self.text_taken == self.text.len() {
+            return Ok(None);
+        }
+        let line = convert(heap, &self.text[self.text_taken..end])?;
+        let ending = if self.text[end..].starts_with("\r\n") { 2 } else { 1 };
+        self.text_taken = self.text.len().min(end + ending);
+        Ok(Some(line))
+    }
+
+    /// The next datum, or `None` if none is left. One that is malformed is passed over.
+    pub fn read_datum(&mut self, heap: &mut Heap) -> Result<Option<Value>> {
+        self.drop_taken_text();
+        let mut scanner = Scanner::new(self.text_taken, self.folded);
+        let mut ended = self.source.is_none();
+        while !scanner.scan(heap, &self.text, ended)? {
+            let unfinished = self.text.len() - scanner.at;
+            let enough = self.text.len() + if unfinished > LONG_TOKEN { unfinished / 2 } else { 1 };
+            while !ended && self.text.len() < enough {
+                ended = !self.decode_more(heap)?;
+            }
+        }
+        // Blank lines stand in for the dropped ones, so that an error has the right line number.
+        let padding = self.lines_dropped;
+        let source = LazyCell::new(|| Source::new(&self.status.name, "\n".repeat(padding) + &self.text));
+        let place = |range: Range<usize>| Span::new(&source, padding + range.start..padding + range.end);
+        let datum = scanner.datum(heap, Text { chars: &self.text, place: &place });
+        if !datum.as_ref().is_err_and(|fault| matches!(fault.cause, Cause::Limit(_))) {
+            (self.text_taken, self.folded) = (scanner.at, scanner.folded);
+        }
+        datum
+    }
+
+    /// Keeps the memory of a long input constant. It moves the text, so it comes before a search.
+    fn drop_taken_text(&mut self) {
+        if self.source.is_some() && self.text_taken > CHUNK.max(self.text.len() / 2) {
+            let taken = &self.text[..self.text_taken];
+            let dropped = taken.rfind('\n').map_or(taken.len(), |newline| newline + 1);
+            self.lines_dropped += count_lines(taken);
+            self.text.drain(..dropped);
+            self.text_taken -= dropped;
+        }
+    }
+
+    /// Adds at least one character to `text`, unless the input has ended.
+    fn decode_more(&mut self, heap: &mut Heap) -> Result<bool> {
+        const LONGEST_CHARACTER: usize = 4;
+        let mut ended = false;
+        loop {
+            let pending = &self.bytes[self.bytes_taken..];
+            let may_be_in_mark = matches!(pending, [] | [0xef | 0xfe | 0xff] | [0xef, 0xbb]);
+            if self.encoding.is_none() && (ended || !may_be_in_mark) {
+                let (encoding, mark) = Encoding::sniff(pending);
+                self.encoding = Some(encoding);
+                self.bytes_taken += mark;
+            }
+            let pending = &self.bytes[self.bytes_taken..];
+            if let Some(encoding) = self.encoding.filter(|_| !pending.is_empty()) {
+                let capacity = grow(heap, self.text.capacity(), self.text.len() + 2 * pending.len())?;
+                self.text.try_reserve_exact(capacity - self.text.len()).or(Err(Limit::Memory))?;
+                let used = encoding.decode(pending, &mut self.text);
+                self.bytes_taken += used;
+                if used > 0 {
+                    return Ok(true);
+                } else if ended || pending.len() >= LONGEST_CHARACTER {
+                    return Err(self.undecodable(encoding));
+                }
+            }
+            if ended {
+                return Ok(false);
+            }
+            ended = !self.receive(heap)?;
+        }
+    }
+
+    /// Reports the next bytes, and leaves U+FFFD in their place for a script that reads on.
+    fn undecodable(&mut self, encoding: Encoding) -> Fault {
+        self.bytes_taken = self.bytes.len().min(self.bytes_taken + encoding.unit());
+        self.text.push(char::REPLACEMENT_CHARACTER);
+        let (line, name) = (self.lines_dropped + count_lines(&self.text) + 1, &self.status.name);
+        Fault::of(Cause::Read, format!("line {line} of {name:?} is not valid {}", encoding.name()))
+            .help("save the file with the encoding UTF-8, or read it through a binary port")
+    }
+
+    /// Adds at least one byte to `bytes`, unless the input has ended.
+    fn receive(&mut self, heap: &mut Heap) -> Result<bool> {
+        let Some(source) = &mut self.source else { return Ok(false) };
+        if let Some(prompts) = &self.prompts {
+            prompts.borrow_mut().flush()?;
+        }
+        self.bytes.drain(..std::mem::take(&mut self.bytes_taken));
+        let len = self.bytes.len();
+        let capacity = grow(heap, self.bytes.capacity(), len + CHUNK)?;
+        self.bytes.try_reserve_exact(capacity - len).or(Err(Limit::Memory))?;
+        let mut chunk = [0; CHUNK];
+        let count = loop {
+            match source.read(&mut chunk) {
+                // A signal, which may be Ctrl-C: this much work makes the meter look.
+                Err(error) if error.kind() == ErrorKind::Interrupted => heap.tick(2 * CHUNK)?,
+                read => break read.map_err(|error| failure("read", &self.status.name, &error))?,
+            }
+        };
+        self.bytes.extend_from_slice(&chunk[..count]);
+        heap.tick(count / 8)?;
+        Ok(count > 0)
+    }
+}
+
+fn count_lines(text: &str) -> usize {
+    text.bytes().filter(|&byte| byte == b'\n').count()
+}
+
+impl External for InputPort {
+    fn describe(&self) -> String {
+        self.borrow().status.describe("input")
+    }
+
+    fn bytes(&self) -> usize {
+        let port = self.borrow();
+        size_of::<Input>() + port.bytes.capacity() + port.text.capacity()
+    }
+}
