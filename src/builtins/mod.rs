@@ -5,8 +5,10 @@ mod inexact;
 mod numbers;
 mod random;
 
+mod input;
 mod output;
-mod ports;
+pub mod ports;
+mod system;
 
 mod bytevectors;
 mod chars;
@@ -29,7 +31,9 @@ pub struct World {
 
     pub random: random::Random,
 
-    pub ports: ports::Ports,
+    pub ports: crate::port::Ports,
+    /// The script's name, then its arguments.
+    pub command_line: Vec<String>,
 }
 
 pub static TOPICS: &[&[Native]] = &[
@@ -39,6 +43,9 @@ pub static TOPICS: &[&[Native]] = &[
     random::NATIVES,
     //
     ports::NATIVES,
+    input::NATIVES,
+    output::NATIVES,
+    system::NATIVES,
     //
     equality::NATIVES,
     lists::NATIVES,

@@ -94,8 +94,9 @@ fn fill_in(vm: &mut Vm, template: Str, values: &[Value], text: &mut String) -> R
             Some('%' | 'n') => text.push('\n'),
             Some('~') => text.push('~'),
             _ => {
-                return Err(fault("there is an unknown directive in")
-                    .help("`~a` displays a value, `~s` writes one, `~%` is a newline and `~~` a tilde"));
+                return Err(fault("there is an unknown directive in").help(
+                    "`~a` displays a value, `~s` writes one, `~%` is a newline and `~~` a tilde",
+                ));
             }
         }
     }

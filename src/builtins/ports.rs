@@ -24,7 +24,8 @@ arguments! {
 #[inline]
 pub fn input(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<InputPort>> {
     let value = port.or_else(|| vm.parameter(CURRENT_INPUT));
-    let port = value.map_or_else(|| Ok(vm.world.ports.stdin().clone()), |value| Argument::check(vm, value))?;
+    let port = value
+        .map_or_else(|| Ok(vm.world.ports.stdin().clone()), |value| Argument::check(vm, value))?;
     check_usable(&port.borrow().status, content, value)?;
     Ok(port)
 }
@@ -33,7 +34,8 @@ pub fn input(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<InputP
 #[inline]
 pub fn output(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<OutputPort>> {
     let value = port.or_else(|| vm.parameter(CURRENT_OUTPUT));
-    let port = value.map_or_else(|| Ok(vm.world.ports.stdout().clone()), |value| Argument::check(vm, value))?;
+    let port = value
+        .map_or_else(|| Ok(vm.world.ports.stdout().clone()), |value| Argument::check(vm, value))?;
     check_usable(&port.borrow().status, content, value)?;
     Ok(port)
 }
@@ -53,7 +55,8 @@ fn check_usable(status: &Status, content: Content, port: Option<Value>) -> Resul
 /// Whether `value` is a port that can carry `content`.
 fn carries(vm: &Vm, value: Value, content: Content) -> bool {
     let input = vm.heap.as_external::<InputPort>(value).map(|port| port.borrow().status.content);
-    let output = || vm.heap.as_external::<OutputPort>(value).map(|port| port.borrow().status.content);
+    let output =
+        || vm.heap.as_external::<OutputPort>(value).map(|port| port.borrow().status.content);
     input.or_else(output).is_some_and(|carried| carried.admits(content))
 }
 

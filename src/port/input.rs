@@ -60,19 +60,26 @@ impl Input {
         Input { bytes, ..Input::new(Status::new("<bytevector>", Content::Binary), None) }
     }
 
-    pub(super) fn stdin(source: Box<dyn Read + Send>, is_terminal: bool, stdout: Rc<OutputPort>) -> Input {
+    pub(super) fn stdin(
+        source: Box<dyn Read + Send>,
+        is_terminal: bool,
+        stdout: Rc<OutputPort>,
+    ) -> Input {
         let status = Status::new("<stdin>", Content::Either);
         Input { is_terminal, prompts: Some(stdout), ..Input::new(status, Some(source)) }
     }
 
     pub fn close(&mut self) {
-        let status = Status { is_open: false, ..Status::new(&self.status.name, self.status.content) };
+        let status =
+            Status { is_open: false, ..Status::new(&self.status.name, self.status.content) };
         *self = Input::new(status, None);
     }
 
     /// False only when the next read would wait for a person to type.
     pub fn is_ready(&self) -> bool {
-        !self.is_terminal || self.text_taken < self.text.len() || self.bytes_taken < self.bytes.len()
+        !self.is_terminal
+            || self.text_taken < self.text.len()
+            || self.bytes_taken < self.bytes.len()
     }
 
     /// The next `count` bytes, or fewer at the end. They stay in the port until `skip_bytes`.
@@ -163,8 +170,10 @@ impl Input {
         }
         // Blank lines stand in for the dropped ones, so that an error has the right line number.
         let padding = self.lines_dropped;
-        let source = LazyCell::new(|| Source::new(&self.status.name, "\n".repeat(padding) + &self.text));
-        let place = |range: Range<usize>| Span::new(&source, padding + range.start..padding + range.end);
+        let source =
+            LazyCell::new(|| Source::new(&self.status.name, "\n".repeat(padding) + &self.text));
+        let place =
+            |range: Range<usize>| Span::new(&source, padding + range.start..padding + range.end);
         let datum = scanner.datum(heap, Text { chars: &self.text, place: &place });
         if !datum.as_ref().is_err_and(|fault| matches!(fault.cause, Cause::Limit(_))) {
             (self.text_taken, self.folded) = (scanner.at, scanner.folded);
@@ -197,7 +206,8 @@ impl Input {
             }
             let pending = &self.bytes[self.bytes_taken..];
             if let Some(encoding) = self.encoding.filter(|_| !pending.is_empty()) {
-                let capacity = grow(heap, self.text.capacity(), self.text.len() + 2 * pending.len())?;
+                let capacity =
+                    grow(heap, self.text.capacity(), self.text.len() + 2 * pending.len())?;
                 self.text.try_reserve_exact(capacity - self.text.len()).or(Err(Limit::Memory))?;
                 let used = encoding.decode(pending, &mut self.text);
                 self.bytes_taken += used;

@@ -91,15 +91,21 @@ pub struct Ports {
 
 impl Ports {
     pub fn stdin(&self) -> &Rc<InputPort> {
-        self.stdin.get_or_init(|| Rc::new(self.input_from(Box::new(io::stdin()), io::stdin().is_terminal()).into()))
+        self.stdin.get_or_init(|| {
+            Rc::new(self.input_from(Box::new(io::stdin()), io::stdin().is_terminal()).into())
+        })
     }
 
     pub fn stdout(&self) -> &Rc<OutputPort> {
-        self.stdout.get_or_init(|| Rc::new(Output::stdout(Box::new(io::stdout()), io::stdout().is_terminal()).into()))
+        self.stdout.get_or_init(|| {
+            Rc::new(Output::stdout(Box::new(io::stdout()), io::stdout().is_terminal()).into())
+        })
     }
 
     pub fn stderr(&self) -> &Rc<OutputPort> {
-        self.stderr.get_or_init(|| Rc::new(Output::stderr(Box::new(io::stderr()), self.stdout().clone()).into()))
+        self.stderr.get_or_init(|| {
+            Rc::new(Output::stderr(Box::new(io::stderr()), self.stdout().clone()).into())
+        })
     }
 
     fn input_from(&self, source: Box<dyn Read + Send>, is_terminal: bool) -> Input {
@@ -137,14 +143,21 @@ impl Ports {
     pub fn open_input(&mut self, path: &str, content: Content) -> Result<Rc<InputPort>> {
         let file = self.open(path, |path| {
             let file = File::open(path)?;
-            if file.metadata()?.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(file) }
+            if file.metadata()?.is_dir() {
+                Err(io::ErrorKind::IsADirectory.into())
+            } else {
+                Ok(file)
+            }
         })?;
         Ok(Rc::new(Input::new(Status::new(path, content), Some(Box::new(file))).into()))
     }
 
     pub fn open_output(&mut self, path: &str, content: Content) -> Result<Rc<OutputPort>> {
         let file = self.open(path, |path| File::create(path))?;
-        let port = Rc::new(OutputPort::from(Output::new(Status::new(path, content), Some(Box::new(file)))));
+        let port = Rc::new(OutputPort::from(Output::new(
+            Status::new(path, content),
+            Some(Box::new(file)),
+        )));
         self.files.push(port.clone());
         Ok(port)
     }
@@ -163,7 +176,9 @@ impl Ports {
 
     /// Closes and forgets the files that the script can no longer write to.
     fn release_files(&mut self) {
-        let is_done = |port: &mut Rc<OutputPort>| Rc::strong_count(port) == 1 || !port.borrow().status.is_open;
+        let is_done = |port: &mut Rc<OutputPort>| {
+            Rc::strong_count(port) == 1 || !port.borrow().status.is_open
+        };
         for port in self.files.extract_if(.., is_done) {
             self.unreported = self.unreported.take().or(port.borrow_mut().close().err());
         }

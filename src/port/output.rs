@@ -12,7 +12,9 @@ pub type OutputPort = RefCell<Output>;
 enum Role {
     Plain,
     /// A terminal gets each line as it ends.
-    Stdout { is_terminal: bool },
+    Stdout {
+        is_terminal: bool,
+    },
     /// It keeps nothing back, and stays in order with this port.
     Stderr(Rc<OutputPort>),
 }
