@@ -5,6 +5,8 @@
 
 mod input;
 mod output;
+#[cfg(test)]
+mod tests;
 
 pub use input::{Input, InputPort};
 pub use output::{Output, OutputPort};

@@ -7,6 +7,8 @@
 mod atom;
 mod pretty;
 mod survey;
+#[cfg(test)]
+pub mod tests;
 mod walk;
 
 use crate::fault::{Fault, Result};

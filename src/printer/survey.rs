@@ -97,7 +97,7 @@ impl Survey {
             };
             visit.next_part += 1;
             count -= 1;
-            if part(heap, value, 0).is_none() {
+            if part(heap, value, 0).is_none() && value.as_vector().is_none() {
                 visit.size = visit.size.saturating_add(1);
                 continue;
             }

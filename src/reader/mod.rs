@@ -8,6 +8,8 @@ mod build;
 mod encoding;
 mod mistake;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod token;
 
 lalrpop_util::lalrpop_mod!(datum);
