@@ -1,0 +1,272 @@
+//! Code for calls: ordinary ones, tail calls, and the jumps that loops make.
+
+use super::analyze::Form;
+use super::emit::{Emitter, Target};
+use super::op::{Args, Op, Src};
+use super::{Builtin, Operand, Place, Proto};
+use crate::expand::{Expr, ExprKind, Global};
+use crate::fault::Result;
+use crate::heap::{Kind, Ref, Slot, Value};
+use rustc_hash::FxHashMap;
+
+/// How a call's operands are laid out, where that depends on the value of a global.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// Wherever they happen to be, as for an instruction.
+    Scattered,
+    /// In a new frame, although the call is in tail position.
+    Framed,
+}
+
+#[derive(Clone, Copy)]
+enum Callee {
+    Value(Src),
+    Global(Ref<Slot>),
+    Known(Ref<Proto>),
+    Closure(Src, Ref<Proto>),
+    Native(Value),
+}
+
+/// The library procedures that must not keep their caller's frame, since they end in a tail call.
+const TAIL_CALLERS: &[&str] = &[
+    "any", "apply", "call-with-current-continuation", "call-with-values", "call/cc", "call/ec", "eval", "every",
+];
+
+/// Only so many operands, each of so many nodes, are searched for the registers that they read.
+const SEARCHED_OPERANDS: usize = 32;
+const SEARCHED_NODES: usize = 200;
+
+impl Emitter<'_> {
+    pub fn call(&mut self, expr: &Expr, parts: &[Expr], target: Target) -> Result<()> {
+        let (operator, args) = (&parts[0], &parts[1..]);
+        let callee = match &operator.kind {
+            ExprKind::Global(global) => return self.call_global(expr, global, args, target),
+            ExprKind::Local(var) if self.unit.facts.form(var) == Some(Form::Loop) => {
+                let looping = &self.loops[&Ref::to(&**var)];
+                let (head, first) = (looping.head, looping.first);
+                self.rebind(first, args, None)?;
+                match self.out.is_placed(head) {
+                    true => self.op_at(Op::Loop { to: head.to(), site: Ref::unset() }, expr),
+                    false => self.out.jump(head),
+                }
+                return Ok(());
+            }
+            _ => {
+                let known = operator.var().and_then(|var| self.unit.procedure(var)).map(|lambda| self.unit.proto(lambda));
+                match known.filter(|proto| proto.arity == args.len()) {
+                    Some(proto) if !proto.has_closure() => Callee::Known(Ref::to(proto)),
+                    known => {
+                        if target == Target::Return {
+                            self.top = self.top.max(args.len().min(SEARCHED_OPERANDS) as u16 + 1);
+                        }
+                        let value = self.operand(operator)?;
+                        let src = self.in_register(value)?;
+                        known.map_or(Callee::Value(src), |proto| Callee::Closure(src, Ref::to(proto)))
+                    }
+                }
+            }
+        };
+        self.call_with(expr, callee, args, target)
+    }
+
+    /// The value of `global`, if code may rely on it.
+    pub fn steady_value(&mut self, global: &Global) -> Result<Option<Value>> {
+        let value = self.linker.value(global)?;
+        Ok((value != Value::ABSENT && !global.changeable.get()).then_some(value))
+    }
+
+    /// The shape that the first compilation gave `expr`, which is `wanted` if this is the first.
+    pub fn shape(&self, expr: &Expr, wanted: Option<Shape>) -> Option<Shape> {
+        if !self.inlining.is_empty() {
+            return wanted;
+        }
+        let mut shapes = self.proto.shapes.borrow_mut();
+        if self.is_first_compilation {
+            shapes.extend(wanted.map(|shape| (Ref::to(expr), shape)));
+        }
+        shapes.get(&Ref::to(expr)).copied()
+    }
+
+    fn call_global(&mut self, expr: &Expr, global: &Global, args: &[Expr], target: Target) -> Result<()> {
+        let (inline, anonymous) = (self.inline_plan(global, args)?, Callee::Global(Ref::to(&global.slot)));
+        let direct = self.steady_value(global)?.and_then(|value| self.direct_callee(value, args.len()));
+        // The caller of a library procedure keeps its frame, so that an error can point at the call.
+        let keeps_frame = match direct {
+            Some(Callee::Known(_)) => (global.builtin.get())
+                .is_some_and(|name| !self.unit.is_library && !name.starts_with('%') && !TAIL_CALLERS.contains(&name)),
+            direct => direct.is_some(),
+        };
+        let framed = (keeps_frame && target == Target::Return).then_some(Shape::Framed);
+        let shape = self.shape(expr, inline.as_ref().map(|_| Shape::Scattered).or(framed));
+        if direct.is_some() || inline.is_some() {
+            self.linker.rely(global, self.proto);
+        }
+        match (shape, inline, direct) {
+            (Some(Shape::Scattered), Some(plan), _) => self.inline(expr, plan, args, target),
+            (Some(Shape::Scattered), None, _) => {
+                let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
+                self.call_on(expr, anonymous, &operands, target)
+            }
+            (Some(Shape::Framed), _, direct) => {
+                let args = self.push_frame(args)?;
+                if let Some(callee) = direct.filter(|_| keeps_frame) {
+                    return self.finish_call(expr, callee, args, target);
+                }
+                let operands: Vec<_> = (1..=args.count).map(|index| Operand::Register(args.base + index)).collect();
+                self.call_on(expr, anonymous, &operands, target)
+            }
+            (None, _, Some(Callee::Native(_))) if target == Target::Return => self.call_with(expr, anonymous, args, target),
+            (None, _, direct) => self.call_with(expr, direct.unwrap_or(anonymous), args, target),
+        }
+    }
+
+    fn direct_callee(&self, value: Value, count: usize) -> Option<Callee> {
+        if self.linker.native_name(value, count).is_some() {
+            return Some(Callee::Native(value));
+        }
+        known_proto(value, count).map(Callee::Known)
+    }
+
+    fn call_with(&mut self, expr: &Expr, callee: Callee, args: &[Expr], target: Target) -> Result<()> {
+        if target != Target::Return {
+            let args = self.push_frame(args)?;
+            return self.finish_call(expr, callee, args, target);
+        }
+        let callee = match callee {
+            Callee::Value(src) => Callee::Value(self.rebind(1, args, Some(src))?),
+            Callee::Closure(src, proto) => Callee::Closure(self.rebind(1, args, Some(src))?, proto),
+            _ => self.rebind(1, args, None).map(|_| callee)?,
+        };
+        self.finish_tail_call(expr, callee, args.len());
+        Ok(())
+    }
+
+    /// A call whose operands have been evaluated already.
+    fn call_on(&mut self, expr: &Expr, callee: Callee, operands: &[Operand], target: Target) -> Result<()> {
+        let base = self.claim(operands.len() + 2)? + 1;
+        let first = if target == Target::Return { 1 } else { base + 1 };
+        self.shuffle((first..).zip(operands.iter().copied()).collect());
+        if target != Target::Return {
+            return self.finish_call(expr, callee, Args { base, count: operands.len() as u16 }, target);
+        }
+        self.finish_tail_call(expr, callee, operands.len());
+        Ok(())
+    }
+
+    fn push_frame(&mut self, args: &[Expr]) -> Result<Args> {
+        let base = self.claim(2)? + 1;
+        args.iter().try_for_each(|arg| self.push(arg).map(drop))?;
+        Ok(Args { base, count: args.len() as u16 })
+    }
+
+    fn finish_call(&mut self, expr: &Expr, callee: Callee, args: Args, target: Target) -> Result<()> {
+        let mut origin = self.origin(expr);
+        self.op(match callee {
+            Callee::Value(callee) => Op::Call { args, callee },
+            Callee::Global(slot) => Op::CallGlobal { args, slot },
+            Callee::Known(proto) => Op::CallKnown { args, proto },
+            Callee::Closure(callee, proto) => Op::CallClosure { args, callee, proto },
+            Callee::Native(native) => {
+                origin.builtin = Some(Builtin { native, operands: [].into(), when: true });
+                Op::CallNative { args, native }
+            }
+        });
+        self.top = args.base - 1;
+        let dst = self.destination(target);
+        self.out.push(Op::ReturnPoint { dst, size: args.base, site: Ref::unset() }, Some(origin));
+        self.deliver(Operand::Register(dst.0), target)
+    }
+
+    fn finish_tail_call(&mut self, expr: &Expr, callee: Callee, count: usize) {
+        let args = Args { base: 0, count: count as u16 };
+        let op = match callee {
+            Callee::Value(callee) => Op::TailCall { args, callee },
+            Callee::Global(slot) => Op::TailCallGlobal { args, slot },
+            Callee::Known(proto) => Op::TailCallKnown { args, proto },
+            Callee::Closure(callee, proto) => Op::TailCallClosure { args, callee, proto },
+            Callee::Native(_) => unreachable!("a native is given a frame"),
+        };
+        self.op_at(op, expr);
+    }
+
+    /// Evaluates `args` into the registers from `first` on, which may hold what they read. An
+    /// operand goes straight to its register once nothing else needs what is there.
+    /// Returns the register in which `callee` survives.
+    fn rebind(&mut self, first: u16, args: &[Expr], callee: Option<Src>) -> Result<Src> {
+        self.claim((usize::from(first) + args.len()).saturating_sub(usize::from(self.top)))?;
+        let registers = first..first + args.len() as u16;
+        let bit = |register: u16| if registers.contains(&register) { 1_u64 << (register - first).min(63) } else { 0 };
+        let reads: Vec<u64> = match args.len() <= SEARCHED_OPERANDS {
+            true => args.iter().map(|arg| self.registers_read(arg, &bit, &mut { SEARCHED_NODES })).collect(),
+            false => Vec::new(),
+        };
+        let (mut moves, mut held) = (Vec::new(), callee.map_or(0, |src| bit(src.0)));
+        for ((index, arg), register) in args.iter().enumerate().zip(registers.clone()) {
+            let needed = reads.get(index + 1..).map_or(u64::MAX, |later| later.iter().fold(held, |all, bits| all | bits));
+            if needed & bit(register) == 0 {
+                self.expr(arg, Target::Register(register))?;
+                self.finished(arg, Operand::Register(register));
+            } else {
+                let value = self.operand(arg)?;
+                if let Operand::Register(source) = value {
+                    held |= bit(source);
+                }
+                moves.push((register, value));
+            }
+        }
+        let displaced = callee.filter(|src| bit(src.0) != 0).map(|src| (0, Operand::Register(src.0)));
+        moves.extend(displaced);
+        self.shuffle(moves);
+        Ok(callee.filter(|_| displaced.is_none()).unwrap_or(Src(0)))
+    }
+
+    /// The `bit`s of the registers that `expr` reads, or all bits if it is too large to search.
+    fn registers_read(&self, expr: &Expr, bit: &impl Fn(u16) -> u64, budget: &mut usize) -> u64 {
+        let Some(left) = budget.checked_sub(1) else { return u64::MAX };
+        *budget = left;
+        let mut bits = match expr.var().and_then(|var| self.places.get(&Ref::to(var))) {
+            Some(&Place::Register(register)) => bit(register),
+            _ => 0,
+        };
+        expr.each_child(|child| bits |= self.registers_read(child, bit, budget));
+        bits
+    }
+
+    /// Makes all of `moves` as if at once.
+    fn shuffle(&mut self, mut moves: Vec<(u16, Operand)>) {
+        moves.retain(|&(register, value)| value != Operand::Register(register));
+        let mut readers = FxHashMap::<u16, usize>::default();
+        for (_, value) in &moves {
+            if let Operand::Register(source) = value {
+                *readers.entry(*source).or_default() += 1;
+            }
+        }
+        while let Some(&(blocked, _)) = moves.first() {
+            let waiting = moves.len();
+            moves.retain(|&(register, value)| {
+                let free = readers.get(&register).is_none_or(|&count| count == 0);
+                if free {
+                    self.copy(register, value);
+                    if let Operand::Register(source) = value {
+                        readers.entry(source).and_modify(|count| *count -= 1);
+                    }
+                }
+                !free
+            });
+            // What is left is cycles, and one of them is broken by a spare register.
+            if moves.len() == waiting {
+                self.copy(self.top, Operand::Register(blocked));
+                readers.remove(&blocked);
+                let reading = moves.iter_mut().filter(|(_, value)| *value == Operand::Register(blocked));
+                reading.for_each(|(_, value)| *value = Operand::Register(self.top));
+            }
+        }
+    }
+}
+
+/// The code that calling `procedure` with `count` arguments runs, if that needs no closure.
+pub fn known_proto(procedure: Value, count: usize) -> Option<Ref<Proto>> {
+    let clauses = procedure.as_object(Kind::Cases).map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
+    let mut protos = clauses.iter().filter_map(|clause| clause.as_closure()).map(Proto::of);
+    protos.find(|proto| proto.lambda.accepts(count)).filter(|proto| proto.arity == count && !proto.has_closure())
+}

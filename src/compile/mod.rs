@@ -1,0 +1,241 @@
+//! The compiler: from the core tree to register bytecode.
+//!
+//! A procedure is compiled at its first call, and relies on the values that globals have then:
+//! `car` is an instruction, and a call of `fib` goes straight to its code. When such a global
+//! changes, the code is outdated and the procedure is compiled again.
+//!
+//! Invariant: every compilation of a procedure lays out its frame alike at each call, so that a
+//! frame which is waiting in outdated code can go on in the new.
+
+mod analyze;
+mod assemble;
+mod call;
+mod emit;
+mod inline;
+mod op;
+mod primitive;
+
+pub use op::{Args, Control, Dst, Op, Parts, Src, To};
+
+use crate::expand::{Expr, Global, Lambda, Var};
+use crate::fault::Result;
+use crate::heap::{self, FrameInfo, Ref, Slot, Value};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+/// What the compiler needs of the VM.
+pub trait Linker {
+    /// The value of `global`, which is loaded now if it is a built-in.
+    fn value(&mut self, global: &Global) -> Result<Value>;
+    /// The name of the builtin `native`, if it accepts `count` arguments.
+    fn native_name(&self, native: Value, count: usize) -> Option<&'static str>;
+    /// Has `proto` outdated when `global` changes.
+    fn rely(&mut self, global: &Global, proto: &Proto);
+}
+
+/// The procedures of one top-level form, which are freed together.
+pub struct Unit {
+    mark: Box<Cell<bool>>,
+    /// The form itself, as a procedure of no arguments, comes first.
+    pub protos: Box<[Proto]>,
+    facts: analyze::Facts,
+    pub is_library: bool,
+}
+
+/// A procedure, as its closures share it.
+#[repr(C)]
+pub struct Proto {
+    /// What a frame holds on entry. It starts with the mark, as `Heap::closure` requires.
+    pub on_entry: FrameInfo,
+    pub entry: Cell<Ref<Op>>,
+    /// The count of arguments, or `usize::MAX` if it is variadic.
+    pub arity: usize,
+    pub lambda: Rc<Lambda>,
+    pub free: Vec<Rc<Var>>,
+    /// The variable that its body reads from register 0.
+    pub own_name: Option<Rc<Var>>,
+    pub unit: Weak<Unit>,
+    stub: Cell<Op>,
+    /// The current code comes last. Frames may still be waiting in the others.
+    versions: RefCell<Vec<Rc<Code>>>,
+    /// The calls that the first compilation did not lay out in the usual way.
+    shapes: RefCell<FxHashMap<Ref<Expr>, call::Shape>>,
+}
+
+pub struct Code {
+    pub ops: Box<[Cell<Op>]>,
+    /// In the order of their instructions.
+    sites: Box<[Site]>,
+    /// Where each variable is, and each operand or init once it has been evaluated. Whether a
+    /// register holds that now is for a site's `info` to say.
+    pub places: FxHashMap<Ref<Var>, Place>,
+    pub operands: Vec<(Ref<Expr>, Operand)>,
+    _parts: Vec<Rc<Parts>>,
+}
+
+/// An instruction that can wait or fail.
+#[repr(C)]
+pub struct Site {
+    /// Empty, unless a frame can wait here.
+    pub info: FrameInfo,
+    pub op: Ref<Op>,
+    pub proto: Ref<Proto>,
+    pub expr: Ref<Expr>,
+    /// The calls whose procedures were inlined around `expr`, outermost first.
+    pub inlined: Box<[Ref<Expr>]>,
+    pub builtin: Option<Builtin>,
+}
+
+/// The call of a builtin that an instruction stands for, for the cases that it leaves out.
+#[derive(Clone)]
+pub struct Builtin {
+    pub native: Value,
+    pub operands: Rc<[Operand]>,
+    /// For a test, the answer on which the instruction jumps.
+    pub when: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operand {
+    Register(u16),
+    Immediate(Value),
+    Slot(Ref<Slot>),
+}
+
+/// Where a variable is. An assigned variable's place holds its cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Register(u16),
+    Immediate(Value),
+    Free(u16),
+}
+
+impl Unit {
+    /// `expr` as the body of a procedure. The globals that it assigns are added to `assigned`.
+    pub fn new(expr: Expr, is_library: bool, assigned: &mut Vec<Rc<Global>>) -> Result<Rc<Unit>> {
+        let source = expr.source.clone();
+        let (facts, procedures) = analyze::analyze(&Lambda::new(Vec::new(), false, expr, &source), assigned)?;
+        let mark = Box::new(Cell::new(false));
+        let unit = Rc::new_cyclic(|unit| {
+            let protos = procedures.into_iter().map(|it| Proto::new(it, &mark, unit)).collect();
+            Unit { mark, protos, facts, is_library }
+        });
+        for proto in &unit.protos {
+            proto.stub.set(Op::Compile { proto: Ref::to(proto) });
+            proto.entry.set(Ref::to(&proto.stub).cast());
+        }
+        Ok(unit)
+    }
+
+    pub fn proto(&self, lambda: &Lambda) -> &Proto {
+        &self.protos[self.facts.positions[&Ref::to(lambda)]]
+    }
+
+    /// The procedure that `var` names for good, if it does. It may be a loop, with no `Proto`.
+    pub fn procedure(&self, var: &Var) -> Option<&Lambda> {
+        self.facts.procedures.get(&Ref::to(var)).map(|known| &*known.lambda)
+    }
+}
+
+impl heap::Code for Unit {
+    fn mark(&self) -> &Cell<bool> {
+        &self.mark
+    }
+
+    /// An estimate that covers the source, the tree and the code.
+    fn bytes(&self) -> usize {
+        self.protos.len() * 512 + self.facts.nodes * 256
+    }
+}
+
+impl Proto {
+    fn new(procedure: analyze::Procedure, mark: &Cell<bool>, unit: &Weak<Unit>) -> Proto {
+        let analyze::Procedure { lambda, free, own_name, has_closure } = procedure;
+        let count = lambda.parameters.len();
+        let mut live = vec![0; count / 64 + 1];
+        (usize::from(!has_closure)..=count).for_each(|register| live[register / 64] |= 1 << (register % 64));
+        Proto {
+            on_entry: FrameInfo { mark, live: live.into() },
+            entry: Cell::new(Ref::unset()),
+            arity: if lambda.variadic { usize::MAX } else { count },
+            lambda,
+            free,
+            own_name,
+            unit: unit.clone(),
+            stub: Cell::new(Op::Reenter {}),
+            versions: RefCell::default(),
+            shapes: RefCell::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn of(closure: heap::Closure) -> Ref<Proto> {
+        closure.code()
+    }
+
+    pub fn unit(&self) -> Rc<Unit> {
+        self.unit.upgrade().expect("a unit owns its procedures")
+    }
+
+    /// Whether its code reads register 0.
+    pub fn has_closure(&self) -> bool {
+        self.on_entry.is_live(0)
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.lambda.name.get().map(heap::Symbol::name)
+    }
+
+    /// Its current code, which is compiled now if there is none.
+    pub fn code(&self, linker: &mut dyn Linker) -> Result<Rc<Code>> {
+        if self.entry.get() == Ref::to(&self.stub).cast() {
+            let code = emit::compile(self, linker)?;
+            self.entry.set(Ref::first(&code.ops).cast());
+            self.versions.borrow_mut().push(code);
+        }
+        Ok(self.versions.borrow().last().expect("an entry belongs to some code").clone())
+    }
+
+    /// Sends every call, and every frame that is waiting in its code, to be compiled again.
+    pub fn outdate(&self) {
+        self.entry.set(Ref::to(&self.stub).cast());
+        for pair in self.versions.borrow().last().iter().flat_map(|code| code.ops.windows(2)) {
+            if let Op::ReturnPoint { .. } = pair[0].get() {
+                pair[1].set(Op::Reenter {});
+            }
+        }
+    }
+}
+
+impl Code {
+    /// The code that holds the instruction `at`.
+    pub fn around<'a>(mut at: Ref<Op>) -> &'a Code {
+        loop {
+            match *at {
+                Op::End { code } => return code.get(),
+                _ => at = at.offset(size_of::<Op>() as isize),
+            }
+        }
+    }
+
+    /// Where a frame waits for the call `expr`, unless that is a tail call.
+    pub fn return_point(&self, expr: Ref<Expr>) -> Option<&Site> {
+        self.sites.iter().find(|site| site.expr == expr && matches!(*site.op, Op::ReturnPoint { .. }))
+    }
+}
+
+impl Site {
+    /// The site of the instruction `at`, if it has one.
+    pub fn at<'a>(at: Ref<Op>) -> Option<&'a Site> {
+        if let Op::Compile { .. } | Op::Underflow {} = *at {
+            return None;
+        }
+        let sites = &Code::around(at).sites;
+        sites.binary_search_by_key(&at.as_ptr(), |site| site.op.as_ptr()).ok().map(|index| &sites[index])
+    }
+
+    pub fn of<'a>(point: &heap::ReturnPoint) -> &'a Site {
+        point.info.cast::<Site>().get()
+    }
+}

@@ -1,0 +1,309 @@
+//! The builtins that are instructions, for as long as their names keep their values.
+
+use super::assemble::Label;
+use super::emit::{Emitter, Target};
+use super::op::{Dst, Op, Parts, Src, To};
+use super::{Builtin, Operand};
+use crate::expand::{Expr, ExprKind};
+use crate::fault::Result;
+use crate::heap::{Kind, Ref, Value};
+
+type Unary = fn(Dst, Src) -> Op;
+
+/// An instruction on two registers, and its twin on a register and a constant.
+#[derive(Clone, Copy)]
+pub struct Binary(fn(Dst, Src, Src) -> Op, Option<fn(Dst, Src, Value) -> Op>);
+
+/// A jump, for when a test's answer is the flag.
+type Jump<B> = fn(Src, B, bool, To) -> Op;
+
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    registers: Jump<Src>,
+    constant: Option<Jump<Value>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Primitive {
+    /// One instruction after another, as `caddr` is a `cddr` and a `car`.
+    Path(&'static [Unary]),
+    /// Applied from left to right over two operands or more. The flag says that it commutes.
+    Fold(Binary, bool),
+    With(Binary, Value),
+    Square,
+    List,
+    Make(Kind),
+    Store2(fn(Src, Src) -> Op),
+    Store3(fn(Src, Src, Src) -> Op, Option<fn(Src, Src, Value) -> Op>),
+    Field,
+    RecordRef,
+    RecordSet,
+    Require,
+    Fail,
+    Not,
+    Test(Jump<()>),
+    /// The second serves when the operands are swapped.
+    Compare(Comparison, Comparison),
+    CompareWith(Comparison, Value),
+}
+
+macro_rules! unary {
+    ($($name:ident),*) => { Primitive::Path(&[$(|dst, a| Op::$name { dst, a }),*]) };
+}
+
+macro_rules! binary {
+    ($name:ident) => { Binary(|dst, a, b| Op::$name { dst, a, b }, None) };
+    ($name:ident, $constant:ident) => {
+        Binary(|dst, a, b| Op::$name { dst, a, b }, Some(|dst, a, b| Op::$constant { dst, a, b }))
+    };
+}
+
+macro_rules! jump {
+    ($yes:ident, $no:ident) => { |a, b, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } } };
+    (swapped $yes:ident, $no:ident) => { |b, a, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } } };
+}
+
+const ADD: Binary = binary!(Add, AddK);
+const SUB: Binary = binary!(Sub, SubK);
+const MUL: Binary = binary!(Mul, MulK);
+const CONS: Binary = binary!(Cons, ConsK);
+
+const fn comparison(registers: Jump<Src>, constant: Jump<Value>) -> Comparison {
+    Comparison { registers, constant: Some(constant) }
+}
+
+const LESS: Comparison = comparison(jump!(IfLess, UnlessLess), jump!(IfLessK, UnlessLessK));
+const GREATER: Comparison = comparison(jump!(swapped IfLess, UnlessLess), jump!(IfGreaterK, UnlessGreaterK));
+const AT_MOST: Comparison = comparison(jump!(IfAtMost, UnlessAtMost), jump!(IfAtMostK, UnlessAtMostK));
+const AT_LEAST: Comparison = comparison(jump!(swapped IfAtMost, UnlessAtMost), jump!(IfAtLeastK, UnlessAtLeastK));
+const EQUALS: Comparison = comparison(jump!(IfEquals, UnlessEquals), jump!(IfEqualsK, UnlessEqualsK));
+const SAME: Comparison = comparison(jump!(IfSame, UnlessSame), jump!(IfSameK, UnlessSameK));
+const ALIKE: Comparison = comparison(|a, b, when, to| Op::TestAlike { a, b, when, to }, jump!(IfSameK, UnlessSameK));
+const CHARS: Comparison = comparison(|a, b, when, to| Op::TestChars { a, b, when, to }, jump!(IfCharsK, UnlessCharsK));
+const RECORD: Comparison = Comparison { registers: |a, b, when, to| Op::TestRecord { a, b, when, to }, constant: None };
+
+/// The most operands that are worth scattering.
+const MAX_OPERANDS: usize = 16;
+
+impl Primitive {
+    /// The primitive for a call of the builtin `name`, which accepts `args`.
+    pub fn find(name: &str, args: &[Expr]) -> Option<Primitive> {
+        use Primitive::{Compare, CompareWith, Fold, Path, Test, With};
+        let (zero, one) = (Value::fixnum(0), Value::fixnum(1));
+        let is_global = |index: usize| matches!(args[index].kind, ExprKind::Global(_));
+        let is_constant = |index: usize| matches!(args[index].kind, ExprKind::Constant(_));
+        Some(match (name, args.len()) {
+            (_, count) if count > MAX_OPERANDS => return None,
+            ("+", 2..) => Fold(ADD, true),
+            ("-", 2..) => Fold(SUB, false),
+            ("*", 2..) => Fold(MUL, true),
+            ("/", 2..) => Fold(binary!(Div), false),
+            ("-", 1) => With(MUL, Value::fixnum(-1)),
+            ("1+" | "inc", _) => With(ADD, one),
+            ("1-" | "-1+" | "dec", _) => With(SUB, one),
+            ("square", _) => Primitive::Square,
+            ("quotient" | "truncate-quotient", _) => Fold(binary!(Quotient, QuotientK), false),
+            ("remainder" | "truncate-remainder", _) => Fold(binary!(Remainder, RemainderK), false),
+            ("modulo" | "floor-remainder", _) => Fold(binary!(Modulo, ModuloK), false),
+            ("abs", _) => unary!(Abs),
+
+            ("cons", _) => Fold(CONS, false),
+            ("list", 1..) => Primitive::List,
+            ("vector", _) => Primitive::Make(Kind::Vector),
+            ("values", 2..) => Primitive::Make(Kind::Values),
+            ("%make-record", _) => Primitive::Make(Kind::Record),
+            ("%internal", _) => Primitive::Make(Kind::Internal),
+            ("car", _) => unary!(Car),
+            ("cdr", _) => unary!(Cdr),
+            ("caar", _) => unary!(Caar),
+            ("cadr", _) => unary!(Cadr),
+            ("cdar", _) => unary!(Cdar),
+            ("cddr", _) => unary!(Cddr),
+            ("caadr", _) => unary!(Cadr, Car),
+            ("cadar", _) => unary!(Cdar, Car),
+            ("caddr", _) => unary!(Cddr, Car),
+            ("cdadr", _) => unary!(Cadr, Cdr),
+            ("cdddr", _) => unary!(Cddr, Cdr),
+            ("cadddr", _) => unary!(Cddr, Cadr),
+            ("set-car!", _) => Primitive::Store2(|a, b| Op::SetCar { a, b }),
+            ("set-cdr!", _) => Primitive::Store2(|a, b| Op::SetCdr { a, b }),
+            ("vector-length", _) => Path(&[|dst, a| Op::Length { dst, a, kind: Kind::Vector }]),
+            ("string-length", _) => Path(&[|dst, a| Op::Length { dst, a, kind: Kind::String }]),
+            ("bytevector-length", _) => Path(&[|dst, a| Op::Length { dst, a, kind: Kind::Bytes }]),
+            ("vector-ref", _) => Fold(binary!(VectorRef, VectorRefK), false),
+            ("string-ref", _) => Fold(binary!(StringRef), false),
+            ("bytevector-u8-ref", _) => Fold(binary!(ByteRef), false),
+            ("vector-set!", _) => Primitive::Store3(|a, b, c| Op::VectorSet { a, b, c }, Some(|a, b, c| Op::VectorSetK { a, b, c })),
+            ("bytevector-u8-set!", _) => Primitive::Store3(|a, b, c| Op::ByteSet { a, b, c }, None),
+            ("char->integer", _) => unary!(CharCode),
+            ("%field", _) if is_constant(1) => Primitive::Field,
+            ("%record-ref", _) if is_global(1) => Primitive::RecordRef,
+            ("%record-set!", _) if is_global(1) => Primitive::RecordSet,
+            ("require", _) => Primitive::Require,
+            ("fail", _) => Primitive::Fail,
+
+            ("not", _) => Primitive::Not,
+            ("<", 2) => Compare(LESS, GREATER),
+            (">", 2) => Compare(GREATER, LESS),
+            ("<=", 2) => Compare(AT_MOST, AT_LEAST),
+            (">=", 2) => Compare(AT_LEAST, AT_MOST),
+            ("=", 2) => Compare(EQUALS, EQUALS),
+            ("eq?", 2) => Compare(SAME, SAME),
+            ("eqv?" | "equal?", 2) => Compare(ALIKE, ALIKE),
+            ("char=?", 2) => Compare(CHARS, CHARS),
+            ("%record?", _) => Compare(RECORD, RECORD),
+            ("zero?", _) => CompareWith(EQUALS, zero),
+            ("positive?", _) => CompareWith(GREATER, zero),
+            ("negative?", _) => CompareWith(LESS, zero),
+            ("null?", _) => CompareWith(SAME, Value::NIL),
+            ("eof-object?", _) => CompareWith(SAME, Value::EOF),
+            ("pair?", _) => Test(|a, (), when, to| if when { Op::IfPair { a, to } } else { Op::UnlessPair { a, to } }),
+            ("even?", _) => Test(|a, (), when, to| Op::TestEven { a, when, to }),
+            ("odd?", _) => Test(|a, (), when, to| Op::TestEven { a, when: !when, to }),
+            ("symbol?", _) => Test(|a, (), when, to| Op::TestSymbol { a, when, to }),
+            ("number?", _) => Test(|a, (), when, to| Op::TestNumber { a, when, to }),
+            ("vector?", _) => Test(|a, (), when, to| Op::TestKind { a, kind: Kind::Vector, when, to }),
+            ("string?", _) => Test(|a, (), when, to| Op::TestKind { a, kind: Kind::String, when, to }),
+            _ => return None,
+        })
+    }
+
+    pub fn is_test(self) -> bool {
+        matches!(self, Primitive::Not | Primitive::Test(_) | Primitive::Compare(..) | Primitive::CompareWith(..))
+    }
+}
+
+impl Emitter<'_> {
+    pub fn primitive(&mut self, expr: &Expr, primitive: Primitive, native: Value, args: &[Expr], target: Target) -> Result<()> {
+        if primitive.is_test() {
+            return self.with_branch(target, |this, label, when| this.test(expr, primitive, native, args, label, when));
+        }
+        let dst = self.destination(target);
+        if let Primitive::Require | Primitive::Fail = primitive {
+            let passed = self.out.label();
+            args.iter().try_for_each(|test| self.expr(test, Target::Branch(passed, true)))?;
+            self.op_at(Op::Fail {}, expr);
+            self.out.place(passed);
+            return self.deliver(Operand::Immediate(Value::UNSPECIFIED), target);
+        }
+        let operands = args.iter().enumerate().map(|(index, arg)| match (primitive, &arg.kind) {
+            (Primitive::RecordRef | Primitive::RecordSet, ExprKind::Global(global)) if index == 1 => {
+                self.linker.value(global).map(|_| Operand::Slot(Ref::to(&global.slot)))
+            }
+            _ => self.operand(arg),
+        });
+        let call = Builtin { native, operands: operands.collect::<Result<_>>()?, when: true };
+        self.compute(expr, primitive, &call, dst)?;
+        let stores = matches!(primitive, Primitive::Store2(_) | Primitive::Store3(..) | Primitive::RecordSet);
+        self.deliver(if stores { Operand::Immediate(Value::UNSPECIFIED) } else { Operand::Register(dst.0) }, target)
+    }
+
+    fn op_for(&mut self, op: Op, expr: &Expr, call: &Builtin) {
+        let mut origin = self.origin(expr);
+        origin.builtin = Some(call.clone());
+        self.out.push(op, Some(origin));
+    }
+
+    fn binary(&mut self, Binary(registers, constant): Binary, dst: Dst, a: Operand, b: Operand) -> Result<Op> {
+        let a = self.in_register(a)?;
+        Ok(match (constant, b) {
+            (Some(constant), Operand::Immediate(b)) => constant(dst, a, b),
+            _ => registers(dst, a, self.in_register(b)?),
+        })
+    }
+
+    /// Emits the instructions of a primitive that is no test. They leave its operands unharmed
+    /// until the last, so that any of them can fall back on the builtin.
+    fn compute(&mut self, expr: &Expr, primitive: Primitive, call: &Builtin, dst: Dst) -> Result<()> {
+        let (operands, spare) = (&call.operands[..], self.claim(1)?);
+        let index = |at: usize| match operands[at] {
+            Operand::Immediate(index) => index.assume_fixnum() as u16,
+            _ => unreachable!("a field's index is a constant"),
+        };
+        let op = match (primitive, operands) {
+            (Primitive::Path([first, then]), &[a]) => {
+                let a = self.in_register(a)?;
+                self.op_for(first(Dst(spare), a), expr, call);
+                then(dst, Src(spare))
+            }
+            (Primitive::Path([only]), &[a]) => only(dst, self.in_register(a)?),
+            (Primitive::With(op, b), &[a]) => self.binary(op, dst, a, Operand::Immediate(b))?,
+            (Primitive::Square, &[a]) => self.binary(MUL, dst, a, a)?,
+            (Primitive::Fold(op, commutes), &[mut a, ref middle @ .., last]) => {
+                let ordered = |a, b| if commutes && matches!(a, Operand::Immediate(_)) { (b, a) } else { (a, b) };
+                for &b in middle {
+                    let (left, right) = ordered(a, b);
+                    let step = self.binary(op, Dst(spare), left, right)?;
+                    self.op_for(step, expr, call);
+                    a = Operand::Register(spare);
+                }
+                let (left, right) = ordered(a, last);
+                self.binary(op, dst, left, right)?
+            }
+            (Primitive::List, &[first, ref others @ ..]) => {
+                let mut rest = Operand::Immediate(Value::NIL);
+                for &item in others.iter().rev() {
+                    let step = self.binary(CONS, Dst(spare), item, rest)?;
+                    self.op(step);
+                    rest = Operand::Register(spare);
+                }
+                self.binary(CONS, dst, first, rest)?
+            }
+            (Primitive::Make(kind), _) => {
+                let sources = operands.iter().map(|&part| Ok(i32::from(self.in_register(part)?.0))).collect::<Result<_>>()?;
+                Op::Make { dst, kind, parts: self.out.keep(Parts { sources, proto: None }) }
+            }
+            (Primitive::Store2(op), &[a, b]) => op(self.in_register(a)?, self.in_register(b)?),
+            (Primitive::Store3(_, Some(op)), &[a, b, Operand::Immediate(c)]) => op(self.in_register(a)?, self.in_register(b)?, c),
+            (Primitive::Store3(op, _), &[a, b, c]) => op(self.in_register(a)?, self.in_register(b)?, self.in_register(c)?),
+            (Primitive::Field, &[a, _]) => Op::Field { dst, a: self.in_register(a)?, index: index(1) },
+            (Primitive::RecordRef, &[a, Operand::Slot(slot), _]) => Op::RecordRef { dst, a: self.in_register(a)?, index: index(2) + 1, slot },
+            (Primitive::RecordSet, &[a, Operand::Slot(slot), _, b]) => {
+                Op::RecordSet { a: self.in_register(a)?, index: index(2) + 1, b: self.in_register(b)?, slot }
+            }
+            _ => unreachable!("the builtin accepts these operands"),
+        };
+        self.op_for(op, expr, call);
+        Ok(())
+    }
+
+    /// Has `branch` emit a jump, and makes a boolean of it if `target` wants a value.
+    fn with_branch(&mut self, target: Target, branch: impl FnOnce(&mut Self, Label, bool) -> Result<()>) -> Result<()> {
+        if let Target::Branch(label, when) = target {
+            return branch(self, label, when);
+        }
+        let (no, end) = (self.out.label(), self.out.label());
+        branch(self, no, false)?;
+        self.deliver(Operand::Immediate(Value::TRUE), target)?;
+        self.out.jump(end);
+        self.out.place(no);
+        self.deliver(Operand::Immediate(Value::FALSE), target)?;
+        self.out.place(end);
+        Ok(())
+    }
+
+    fn test(&mut self, expr: &Expr, primitive: Primitive, native: Value, args: &[Expr], label: Label, when: bool) -> Result<()> {
+        if let Primitive::Not = primitive {
+            return self.expr(&args[0], Target::Branch(label, !when));
+        }
+        let call = Builtin { native, operands: args.iter().map(|arg| self.operand(arg)).collect::<Result<_>>()?, when };
+        let (comparison, a, b) = match (primitive, &call.operands[..]) {
+            (Primitive::Test(jump), &[a]) => {
+                let op = jump(self.in_register(a)?, (), when, label.to());
+                self.op_for(op, expr, &call);
+                return Ok(());
+            }
+            (Primitive::CompareWith(comparison, b), &[a]) => (comparison, a, Operand::Immediate(b)),
+            (Primitive::Compare(_, swapped), &[a @ Operand::Immediate(_), b]) if swapped.constant.is_some() => (swapped, b, a),
+            (Primitive::Compare(comparison, _), &[a, b]) => (comparison, a, b),
+            _ => unreachable!("the builtin accepts these operands"),
+        };
+        let a = self.in_register(a)?;
+        let op = match (comparison.constant, b) {
+            (Some(constant), Operand::Immediate(b)) => constant(a, b, when, label.to()),
+            _ => (comparison.registers)(a, self.in_register(b)?, when, label.to()),
+        };
+        self.op_for(op, expr, &call);
+        Ok(())
+    }
+}

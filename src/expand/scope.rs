@@ -1,0 +1,314 @@
+//! What names mean: local scopes, top-level environments, and the lookup through both.
+
+use super::catalog::{Catalog, Entry, Item};
+use super::forms::Form;
+use super::rules::Rules;
+use super::syntax::{Ident, Syntax};
+use super::tree::{Global, Var};
+use super::{Expander, syntax_error};
+use crate::deep::deeper;
+use crate::fault::Result;
+use crate::heap::{External, Heap, Root, Symbol, Value};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+use std::rc::{Rc, Weak};
+
+#[derive(Clone)]
+pub enum Binding {
+    Local(Rc<Var>),
+    /// A name of an `amb-let`: the procedure that gives its value, and its depth in lambdas.
+    Lazy(Rc<Var>, usize),
+    Global(Rc<Global>),
+    /// Another library's variable, which cannot be assigned.
+    Imported(Rc<Global>),
+    Form(&'static Form),
+    Macro(Rc<Macro>),
+    /// A built-in that an environment has imported and not used yet.
+    Builtin(&'static Entry),
+}
+
+pub enum Macro {
+    Rules(Rules),
+    /// The procedure of a `define-macro`.
+    Procedure(Root),
+}
+
+/// The top level of a program or a library.
+///
+/// Each has its own copy of every built-in variable that it uses, so that to redefine one
+/// changes that program's code, old and new, and nobody else's.
+#[derive(Default)]
+pub struct Env {
+    pub(super) table: RefCell<FxHashMap<Ident, Binding>>,
+    /// Names that mean syntax or an import now, and that the file defines further down.
+    pub(super) forward: RefCell<FxHashMap<Ident, Rc<Global>>>,
+    /// Whether it sees only what it imports.
+    pub(super) closed: bool,
+}
+
+impl Env {
+    /// The names that are bound here, with what they mean.
+    pub fn bindings(&self) -> Vec<(Symbol, Binding)> {
+        let table = self.table.borrow();
+        let plain = table.iter().filter(|(ident, _)| matches!(ident, Ident::Plain(_)));
+        plain.map(|(ident, binding)| (ident.symbol().clone(), binding.clone())).collect()
+    }
+}
+
+impl External for Env {
+    fn describe(&self) -> String {
+        "environment".into()
+    }
+}
+
+#[derive(Clone)]
+pub enum Scope {
+    Top(Rc<Env>),
+    Local(Rc<Rib>),
+}
+
+pub struct Rib {
+    pub(super) table: RefCell<FxHashMap<Ident, Binding>>,
+    parent: Option<Scope>,
+    env: Rc<Env>,
+}
+
+impl Drop for Rib {
+    fn drop(&mut self) {
+        deeper(|| drop(self.parent.take()));
+    }
+}
+
+impl Scope {
+    pub(super) fn env(&self) -> &Rc<Env> {
+        match self {
+            Scope::Top(env) => env,
+            Scope::Local(rib) => &rib.env,
+        }
+    }
+
+    pub(super) fn nest(&self) -> Scope {
+        let (parent, env) = (Some(self.clone()), self.env().clone());
+        Scope::Local(Rc::new(Rib { table: RefCell::default(), parent, env }))
+    }
+
+    /// Binds `ident` here, and returns what it meant here before.
+    pub(super) fn bind(&self, ident: &Ident, binding: Binding) -> Option<Binding> {
+        let table = match self {
+            Scope::Top(env) => {
+                env.forward.borrow_mut().remove(ident);
+                &env.table
+            }
+            Scope::Local(rib) => &rib.table,
+        };
+        table.borrow_mut().insert(ident.clone(), binding)
+    }
+
+    /// Binds `name` to a new local variable.
+    pub(super) fn declare(&self, name: &Syntax) -> Result<Rc<Var>> {
+        let ident = name.ident().ok_or_else(|| syntax_error(name, "expected a name here"))?;
+        let var = Var::new(ident);
+        match self.bind(ident, Binding::Local(var.clone())) {
+            None => Ok(var),
+            Some(_) => Err(syntax_error(name, format!("`{}` is bound twice here", ident.name()))),
+        }
+    }
+}
+
+pub(super) type Exports = Rc<[(Symbol, Binding)]>;
+
+/// All of an engine's top-level names.
+pub struct Namespace {
+    pub catalog: &'static Catalog,
+    /// Where scripts and the REPL run.
+    pub interaction: Rc<Env>,
+    /// Where `import` looks for `.sld` files, after the importing file's own folder.
+    pub search_path: RefCell<Vec<PathBuf>>,
+    /// Where the Scheme library lives.
+    pub(super) builtins: Rc<Env>,
+    /// The libraries made so far, by name. `None` marks one that is being made.
+    pub(super) libraries: RefCell<FxHashMap<String, Option<Exports>>>,
+    /// The folders of the files whose imports are being loaded.
+    pub(super) import_roots: RefCell<Vec<PathBuf>>,
+    envs: RefCell<Vec<Weak<Env>>>,
+    globals: RefCell<Vec<Rc<Global>>>,
+}
+
+impl Namespace {
+    pub fn new(catalog: &'static Catalog) -> Namespace {
+        let (interaction, builtins) = (Rc::<Env>::default(), Rc::<Env>::default());
+        Namespace {
+            catalog,
+            envs: RefCell::new(vec![Rc::downgrade(&interaction), Rc::downgrade(&builtins)]),
+            interaction,
+            builtins,
+            search_path: RefCell::default(),
+            libraries: RefCell::default(),
+            import_roots: RefCell::default(),
+            globals: RefCell::default(),
+        }
+    }
+
+    pub(super) fn closed_env(&self) -> Rc<Env> {
+        let env = Rc::new(Env { closed: true, ..Env::default() });
+        let mut envs = self.envs.borrow_mut();
+if envs.len() == envs.capacity() { envs.retain(|env| env.strong_count() > 0); }
+envs.push(Rc::downgrade(&env));
+        env
+    }
+
+    pub(super) fn new_global(&self, heap: &mut Heap, name: &Symbol) -> Rc<Global> {
+        let global = Rc::new(Global {
+            name: name.clone(),
+            slot: heap.root(Value::ABSENT),
+            builtin: Cell::new(None),
+            declared: Cell::new(false),
+            changeable: Cell::new(false),
+        });
+        self.globals.borrow_mut().push(global.clone());
+        global
+    }
+
+    /// Makes a library of the host's values.
+    pub fn add_library(&self, heap: &mut Heap, name: String, values: &[(Symbol, Value)]) {
+        let exports = values.iter().map(|(name, value)| {
+            let global = self.new_global(heap, name);
+            global.slot.set(heap, *value);
+            global.declared.set(true);
+            (name.clone(), Binding::Imported(global))
+        });
+        self.libraries.borrow_mut().insert(name, Some(exports.collect()));
+    }
+}
+
+impl Drop for Namespace {
+    /// A macro and its environment hold each other.
+    fn drop(&mut self) {
+        self.envs.get_mut().iter().filter_map(Weak::upgrade).for_each(|env| drop(env.table.take()));
+    }
+}
+
+impl Expander<'_> {
+    /// What `ident` means in `scope`. A name that means nothing yet becomes a global.
+    pub(super) fn resolve(&mut self, ident: &Ident, scope: &Scope) -> Result<Binding> {
+        let (mut ident, mut scope) = (ident, scope);
+        loop {
+            self.spend(1)?;
+            match scope {
+                Scope::Local(rib) => match rib.table.borrow().get(ident) {
+                    Some(binding) => return Ok(binding.clone()),
+                    None => scope = rib.parent.as_ref().expect("only its drop takes the parent"),
+                },
+                Scope::Top(env) => match ident {
+                    Ident::Alias(alias) if !env.table.borrow().contains_key(ident) => {
+                        (ident, scope) = (&alias.ident, &alias.scope);
+                    }
+                    _ => return self.resolve_top(ident, env),
+                },
+            }
+        }
+    }
+
+    pub(super) fn resolve_top(&mut self, ident: &Ident, env: &Rc<Env>) -> Result<Binding> {
+        if self.lambda_depth > 0
+            && let Some(global) = env.forward.borrow().get(ident)
+        {
+            return Ok(Binding::Global(global.clone()));
+        }
+        let known = env.table.borrow().get(ident).cloned();
+        let entry = match known {
+            Some(Binding::Builtin(entry)) => Some(entry),
+            Some(binding) => return Ok(binding),
+            None => self.visible_builtin(ident.symbol(), env),
+        };
+        let binding = match entry {
+            Some(entry) => self.builtin_binding(entry, ident.symbol(), env)?,
+            None => Binding::Global(self.names.new_global(self.host.heap(), ident.symbol())),
+        };
+        env.table.borrow_mut().insert(ident.clone(), binding.clone());
+        Ok(binding)
+    }
+
+    /// The built-in that `name` means in `env` without an import.
+    pub(super) fn visible_builtin(&self, name: &Symbol, env: &Rc<Env>) -> Option<&'static Entry> {
+        let entry = self.names.catalog.get(name.name()).filter(|_| name.is_interned())?;
+        let visible = if Rc::ptr_eq(env, &self.names.builtins) {
+            true
+        } else if env.closed || self.imports_only {
+            matches!(entry.name, "import" | "define-library")
+        } else {
+            entry.is_public()
+        };
+        visible.then_some(entry)
+    }
+
+    fn builtin_binding(&mut self, entry: &'static Entry, name: &Symbol, env: &Rc<Env>) -> Result<Binding> {
+        match entry.item {
+            Item::Form(form) => Ok(Binding::Form(form)),
+            Item::Scheme(definition) if entry.is_syntax() => {
+                if !Rc::ptr_eq(env, &self.names.builtins) {
+                    return self.builtin(entry.name);
+                }
+                let form = self.read_definition(definition)?;
+                self.transformer(&form.parts().0[2], &Scope::Top(env.clone()))
+            }
+            item => {
+                let global = self.names.new_global(self.host.heap(), name);
+                global.declared.set(true);
+                global.builtin.set(Some(entry.name));
+                if let Item::Native(index) = item {
+                    global.slot.set(self.host.heap(), Value::native(index));
+                }
+                Ok(Binding::Global(global))
+            }
+        }
+    }
+
+    /// What `name` means to the library, whatever the user has made of it.
+    pub(super) fn builtin(&mut self, name: &str) -> Result<Binding> {
+        let ident = Ident::Plain(self.host.heap().symbol(name));
+        self.resolve_top(&ident, &self.names.builtins.clone())
+    }
+
+    /// The variable that a top-level definition of `ident` sets.
+    pub fn declare_global(&mut self, ident: &Ident, env: &Rc<Env>) -> Result<Rc<Global>> {
+        let forward = env.forward.borrow_mut().remove(ident);
+        let binding = match (forward, ident) {
+            (Some(global), _) => Some(Binding::Global(global)),
+            (None, Ident::Plain(_)) => Some(self.resolve_top(ident, env)?),
+            (None, Ident::Alias(_)) => env.table.borrow().get(ident).cloned(),
+        };
+        let global = match binding {
+            Some(Binding::Global(global)) => global,
+            _ => self.names.new_global(self.host.heap(), ident.symbol()),
+        };
+        global.declared.set(true);
+        env.table.borrow_mut().insert(ident.clone(), Binding::Global(global.clone()));
+        Ok(global)
+    }
+
+    /// Whether two names mean the same, as a macro's literal must. Top-level names of one
+    /// spelling do, so that `else` works whether or not it was imported.
+    pub(super) fn same_meaning(&mut self, a: (&Ident, &Scope), b: (&Ident, &Scope)) -> Result<bool> {
+        use Binding::{Form, Global, Imported, Lazy, Local, Macro};
+        Ok(match (self.resolve(a.0, a.1)?, self.resolve(b.0, b.1)?) {
+            (Local(x) | Lazy(x, _), Local(y) | Lazy(y, _)) => Rc::ptr_eq(&x, &y),
+            (Local(_) | Lazy(..), _) | (_, Local(_) | Lazy(..)) => false,
+            (Macro(x), Macro(y)) => Rc::ptr_eq(&x, &y),
+            (Form(x), Form(y)) => x.name == y.name,
+            (Global(x) | Imported(x), Global(y) | Imported(y)) => x.name == y.name,
+            _ => a.0.symbol() == b.0.symbol(),
+        })
+    }
+
+    /// Whether `form` is the auxiliary keyword `name`, such as `else`.
+    pub(super) fn is_keyword(&mut self, form: &Syntax, name: &str, scope: &Scope) -> Result<bool> {
+        let Some(ident) = form.ident() else { return Ok(false) };
+        Ok(match self.resolve(ident, scope)? {
+            Binding::Form(keyword) => keyword.name == name,
+            Binding::Global(global) => global.name.name() == name,
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! A pointer from compiled code to something that never moves.
+
+use std::ptr::NonNull;
+
+/// Points at a part of some adopted [`Code`](super::Code), or at a global.
+///
+/// Invariant: it is followed only while the collector keeps that code, which it does for as long
+/// as a closure or a frame can reach it. Code points into other code only while it relies on the
+/// value of a global, and stops running when that changes.
+#[repr(transparent)]
+pub struct Ref<T>(NonNull<T>);
+
+impl<T> Ref<T> {
+    pub fn to(target: &T) -> Ref<T> {
+        Ref(NonNull::from(target))
+    }
+
+    /// A placeholder, to be replaced before anything follows it.
+    pub const fn unset() -> Ref<T> {
+        Ref(NonNull::dangling())
+    }
+
+    #[inline(always)]
+    pub(super) fn from_address(address: u64) -> Ref<T> {
+        // SAFETY: the address was that of a `Ref`.
+        Ref(unsafe { NonNull::new_unchecked(address as *mut T) })
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(self) -> *const T {
+        self.0.as_ptr()
+    }
+
+    /// The same place, as the type that `T` starts with or is the start of.
+    #[inline(always)]
+    pub fn cast<U>(self) -> Ref<U> {
+        Ref(self.0.cast())
+    }
+
+    /// The place `bytes` further on in the same array.
+    #[inline(always)]
+    pub fn offset(self, bytes: isize) -> Ref<T> {
+        // SAFETY: callers stay inside the array, so the address is not null.
+        Ref(unsafe { self.0.byte_offset(bytes) })
+    }
+
+    /// The first element of an array, from which `offset` can reach the others.
+    pub fn first(array: &[T]) -> Ref<T> {
+        Ref(NonNull::from(array).cast())
+    }
+
+    #[inline(always)]
+    pub fn get<'a>(self) -> &'a T {
+        // SAFETY: the invariant above.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> std::ops::Deref for Ref<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.get()
+    }
+}
+
+impl<T> Clone for Ref<T> {
+    fn clone(&self) -> Ref<T> {
+        *self
+    }
+}
+
+impl<T> Copy for Ref<T> {}
+
+impl<T> PartialEq for Ref<T> {
+    fn eq(&self, other: &Ref<T>) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Ref<T> {}
+
+impl<T> std::hash::Hash for Ref<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<T> std::fmt::Debug for Ref<T> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("_")
+    }
+}
