@@ -9,10 +9,10 @@ use crate::source::Span;
 pub type Result<T> = std::result::Result<T, Fault>;
 
 /// Boxed, so that a `Result<Value>` comes back in registers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fault(Box<Details>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Details {
     pub cause: Cause,
     /// Plain words, starting in lower case, without the procedure's name: the VM adds that.
@@ -52,6 +52,8 @@ pub enum Cause {
     Syntax,
     /// A name with no definition.
     Unbound(String),
+    /// A failure with no choice left.
+    Exhausted,
     /// A value, the only irritant, that was raised and is not an error object.
     Raised,
     /// An error of the host's own, from one of its functions.

@@ -2,6 +2,13 @@
 #![allow(dead_code, unused_imports)]
 
 mod builtins;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod compile;
+mod deep;
+mod engine;
+mod expand;
 mod fault;
 mod heap;
 mod number;

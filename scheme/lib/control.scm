@@ -1,1 +1,160 @@
-;;; Control: dynamic state, exceptions and promises.
+;;; Calls, continuations, the dynamic state and exceptions.
+;;; A dynamic state's fields are its winds (0), parameters (1) and handlers (2). A wind's are the
+;;; state around it (0) and its before (1) and after (2) thunks: see src/vm/control.rs.
+
+;;; library: (scheme base)
+
+;; Calls `procedure` on the other arguments, the last of which is a list of more.
+(define apply
+  (case-lambda
+    ((procedure list) (%instruction apply))
+    ((procedure argument . more) (apply procedure (%join-last argument more)))))
+
+(define (%join-last first more)
+  (if (null? more) first (cons first (%join-last (car more) (cdr more)))))
+
+;; Calls `consumer` on the values that `producer` returns.
+(define (call-with-values producer consumer) (%apply-values consumer (producer)))
+
+(define (%apply-values procedure values) (%instruction apply-values))
+
+;; Calls `receiver` on the rest of the computation, as a procedure that can be called many times.
+(define (call-with-current-continuation receiver) (%instruction capture))
+
+;; The same as `call-with-current-continuation`.
+(define (call/cc receiver) (%instruction capture))
+
+(define (%continuation value) (%instruction throw))
+
+;; Calls `thunk`, with `before` run each time that control enters it and `after` each time it leaves.
+(define (dynamic-wind before thunk after)
+  (%check-procedure thunk)
+  (%check-procedure after)
+  (before)
+  (let* ((outside (%change-dynamic! 0 (%make-wind before after)))
+         (result (thunk)))
+    (%set-dynamic! outside)
+    (after)
+    result))
+
+(define (%check-procedure value)
+  (unless (procedure? value) (%wrong-type "a procedure" value)))
+
+(define (%leave wind)
+  (let ((after (%field wind 2)))
+    (cond ((procedure? after) (%set-dynamic! (%field wind 0)) (after))
+          (else (%leave-search! #f)))))
+
+(define (%enter wind)
+  (%set-dynamic! (%field wind 0))
+  ((%field wind 1))
+  (%change-dynamic! 0 wind))
+
+(define (%travel target continuation value)
+  (let ((path (%jump-path target)))
+    (do ((winds (car path) (cdr winds))) ((null? winds)) (%leave (car winds)))
+    (do ((winds (cdr path) (cdr winds))) ((null? winds)) (%enter (car winds)))
+    (continuation value)))
+
+(define (%unwind-all)
+  (let ((wind (%field (%dynamic) 0)))
+    (when (and (not (null? wind)) (%field wind 2))
+      (%leave wind)
+      (%unwind-all))))
+
+;; Returns a parameter, which gives `value` when called. A `converter` is applied to each value.
+(define make-parameter
+  (case-lambda
+    ((value) (%make-parameter value #f))
+    ((value converter) (%make-parameter (converter value) converter))))
+
+;; Gives parameters new values for as long as control is inside `body`.
+(define-syntax parameterize
+  (syntax-rules ()
+    ((_ ((parameter value) ...) body1 body ...)
+     (%parameterize (list (cons parameter value) ...) (lambda () body1 body ...)))))
+
+(define (%parameterize settings thunk)
+  (let convert ((settings settings) (bindings (%field (%dynamic) 1)))
+    (if (null? settings)
+        (let* ((outside (%change-dynamic! 1 bindings))
+               (result (thunk)))
+          (%set-dynamic! outside)
+          result)
+        (let ((parameter (caar settings)) (value (cdar settings)))
+          (unless (%parameter? parameter) (%wrong-type "a parameter" parameter))
+          (let ((converter (%field parameter 2)))
+            (convert (cdr settings)
+                     (cons (cons (%field parameter 0) (if converter (converter value) value))
+                           bindings)))))))
+
+;; Calls `thunk`, with `handler` called on whatever is raised meanwhile.
+(define (with-exception-handler handler thunk)
+  (%check-procedure handler)
+  (let* ((outside (%change-dynamic! 2 (cons handler (%field (%dynamic) 2))))
+         (result (thunk)))
+    (%set-dynamic! outside)
+    result))
+
+;; Calls the current handler on `object`. It is an error for the handler to return.
+(define (raise object)
+  (%call-handler object)
+  (%raise-error "a handler returned, but it must escape unless the raise is continuable; it was given"
+                (list object)))
+
+;; Calls the current handler on `object`, and returns what that returns.
+(define (raise-continuable object)
+  (let* ((state (%dynamic))
+         (result (%call-handler object)))
+    (%set-dynamic! state)
+    result))
+
+(define (%call-handler object)
+  (let ((handlers (%handlers)))
+    (when (null? handlers) (%uncaught object))
+    (%change-dynamic! 2 (cdr handlers))
+    ((car handlers) object)))
+
+(define (%uncaught object) (%instruction uncaught))
+
+(define (%raise-error message irritants) (%instruction raise-error))
+
+;; Raises an error object. A symbol before the message names the procedure that complains.
+(define (error message . irritants)
+  (if (and (or (symbol? message) (not message)) (pair? irritants) (string? (car irritants)))
+      (%raise-error (if message
+                        (string-append (symbol->string message) ": " (car irritants))
+                        (car irritants))
+                    (cdr irritants))
+      (%raise-error message irritants)))
+
+;; Runs `body`. If it raises, binds `name` to the object and tries the clauses, as `cond` does.
+(define-syntax guard
+  (syntax-rules (else)
+    ((_ (name clause ... (else result ...)) body1 body ...)
+     (%guard (lambda () body1 body ...)
+             (lambda (name decline) (cond clause ... (else result ...)))))
+    ((_ (name clause ...) body1 body ...)
+     (%guard (lambda () body1 body ...)
+             (lambda (name decline) (cond clause ... (else (decline))))))))
+
+(define (%guard thunk clauses)
+  ((call/cc
+    (lambda (leave)
+      (define (handler object)
+        (define state (%dynamic))
+        (define (again) (raise-continuable object))
+        ((call/cc
+          (lambda (back)
+            ; A collector that was left on the way here cannot be entered again.
+            (define (decline) (if (%reachable? state) (back again) (again)))
+            (leave (lambda () (clauses object decline)))))))
+      (let ((result (with-exception-handler handler thunk)))
+        (lambda () result))))))
+
+;;; library: (ambit base)
+
+;; Defines a macro with one pattern.
+(define-syntax define-syntax-rule
+  (syntax-rules ()
+    ((_ (name . pattern) template) (define-syntax name (syntax-rules () ((_ . pattern) template))))))

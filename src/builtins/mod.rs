@@ -1,5 +1,9 @@
 //! The native builtins, a file for each topic.
 
+mod control;
+mod eval;
+mod search;
+
 mod bitwise;
 mod inexact;
 mod numbers;
@@ -21,11 +25,20 @@ mod symbols;
 mod tables;
 mod vectors;
 
-use crate::vm::Native;
+use crate::expand::Catalog;
+use crate::vm::{Builtins, Native};
+use std::sync::LazyLock;
+
+pub static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
+    let natives: Vec<&Native> = TOPICS.iter().copied().flatten().collect();
+    Builtins { catalog: Catalog::new(natives.iter().map(|it| (it.name, it.library))), natives }
+});
 
 /// What the builtins keep between calls.
 #[derive(Default)]
 pub struct World {
+    /// Whether `search-order` starts as `breadth-first`.
+    pub breadth_first: bool,
     /// How many symbols `gensym` has made.
     pub gensyms: u64,
 
@@ -37,6 +50,10 @@ pub struct World {
 }
 
 pub static TOPICS: &[&[Native]] = &[
+    control::NATIVES,
+    eval::NATIVES,
+    search::NATIVES,
+    //
     numbers::NATIVES,
     inexact::NATIVES,
     bitwise::NATIVES,

@@ -3,7 +3,7 @@
 use super::analyze::Form;
 use super::emit::{Emitter, Target};
 use super::op::{Args, Op, Src};
-use super::{Builtin, Operand, Place, Proto};
+use super::{Builtin, Operand, Outcome, Place, Proto};
 use crate::expand::{Expr, ExprKind, Global};
 use crate::fault::Result;
 use crate::heap::{Kind, Ref, Slot, Value};
@@ -167,7 +167,7 @@ impl Emitter<'_> {
             Callee::Known(proto) => Op::CallKnown { args, proto },
             Callee::Closure(callee, proto) => Op::CallClosure { args, callee, proto },
             Callee::Native(native) => {
-                origin.builtin = Some(Builtin { native, operands: [].into(), when: true });
+                origin.builtin = Some(Builtin { native, operands: [].into(), outcome: Outcome::Ignore });
                 Op::CallNative { args, native }
             }
         });

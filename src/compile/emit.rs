@@ -112,7 +112,7 @@ impl Emitter<'_> {
         }
         let dst = self.destination(target);
         match &expr.kind {
-            ExprKind::Constant(constant) => self.op(Op::Load { dst, slot: Ref::to(constant.slot()) }),
+            ExprKind::Constant(constant) => self.op(Op::Load { dst, slot: Ref::to(constant.slot().expect("an immediate is at hand")) }),
             ExprKind::Local(var) => match (self.places[&Ref::to(&**var)], var.assigned.get()) {
                 (Place::Free(index), false) => self.op(Op::Free { dst, index, own: Own }),
                 (Place::Free(index), true) => self.op_at(Op::UnboxFree { dst, index, own: Own }, expr),
@@ -133,7 +133,7 @@ impl Emitter<'_> {
             ExprKind::CaseLambda(clauses) => {
                 let first = self.claim(clauses.len())?;
                 clauses.iter().zip(first..).try_for_each(|(lambda, register)| self.closure(lambda, Dst(register)))?;
-                let parts = self.out.keep(Parts { sources: (first..first + clauses.len() as u16).map(i32::from).collect(), proto: None });
+                let parts = self.out.keep(Parts { sources: (first..first + clauses.len() as u16).map(i32::from).collect(), proto: Ref::unset() });
                 self.op_at(Op::Make { dst, kind: Kind::Cases, parts }, expr);
             }
             ExprKind::If(parts) => return self.conditional(parts, target),
@@ -303,7 +303,7 @@ impl Emitter<'_> {
             _ => Ok(i32::from(self.place_in_register(var)?.0)),
         });
         let sources = sources.collect::<Result<_>>()?;
-        let parts = self.out.keep(Parts { sources, proto: Some(Ref::to(proto)) });
+        let parts = self.out.keep(Parts { sources, proto: Ref::to(proto) });
         self.op(Op::Closure { dst, parts });
         self.top = top;
         Ok(())

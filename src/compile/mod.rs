@@ -92,8 +92,16 @@ pub struct Site {
 pub struct Builtin {
     pub native: Value,
     pub operands: Rc<[Operand]>,
-    /// For a test, the answer on which the instruction jumps.
-    pub when: bool,
+    pub outcome: Outcome,
+}
+
+/// What an instruction does with its builtin's value.
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    Write(Dst),
+    /// It jumps if the value's truth is this.
+    Jump(bool),
+    Ignore,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -153,10 +161,8 @@ impl Proto {
     fn new(procedure: analyze::Procedure, mark: &Cell<bool>, unit: &Weak<Unit>) -> Proto {
         let analyze::Procedure { lambda, free, own_name, has_closure } = procedure;
         let count = lambda.parameters.len();
-        let mut live = vec![0; count / 64 + 1];
-        (usize::from(!has_closure)..=count).for_each(|register| live[register / 64] |= 1 << (register % 64));
         Proto {
-            on_entry: FrameInfo { mark, live: live.into() },
+            on_entry: FrameInfo::with_registers(Ref::to(mark), usize::from(!has_closure)..count + 1),
             entry: Cell::new(Ref::unset()),
             arity: if lambda.variadic { usize::MAX } else { count },
             lambda,
@@ -214,7 +220,7 @@ impl Code {
         loop {
             match *at {
                 Op::End { code } => return code.get(),
-                _ => at = at.offset(size_of::<Op>() as isize),
+                _ => at = at.next(),
             }
         }
     }
@@ -228,14 +234,14 @@ impl Code {
 impl Site {
     /// The site of the instruction `at`, if it has one.
     pub fn at<'a>(at: Ref<Op>) -> Option<&'a Site> {
-        if let Op::Compile { .. } | Op::Underflow {} = *at {
+        if let Op::Compile { .. } | Op::Underflow {} | Op::Halt {} = *at {
             return None;
         }
         let sites = &Code::around(at).sites;
         sites.binary_search_by_key(&at.as_ptr(), |site| site.op.as_ptr()).ok().map(|index| &sites[index])
     }
 
-    pub fn of<'a>(point: &heap::ReturnPoint) -> &'a Site {
+    pub fn of<'a>(point: Ref<heap::ReturnPoint>) -> &'a Site {
         point.info.cast::<Site>().get()
     }
 }

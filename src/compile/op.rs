@@ -33,7 +33,7 @@ pub struct Args {
 pub struct Parts {
     pub sources: Box<[i32]>,
     /// The code, if the object is a closure.
-    pub proto: Option<Ref<Proto>>,
+    pub proto: Ref<Proto>,
 }
 
 /// The rarer procedures that the VM carries out itself.
@@ -43,7 +43,8 @@ pub enum Control {
     Detach,
     EnterSearch,
     RaiseError,
-    Resume,
+    Retry,
+    Uncaught,
 }
 
 pub enum Role<'a> {
@@ -223,6 +224,7 @@ instructions! {
 
     /// Where the stack's bottom frame returns to.
     Underflow {}
+    Halt {}
     /// The entry of a procedure that has no current code.
     Compile { proto: Ref<Proto> }
     /// Replaces what followed a `ReturnPoint` in outdated code.
@@ -273,7 +275,8 @@ impl Op {
             "detach" => control(Control::Detach),
             "enter-search" => control(Control::EnterSearch),
             "raise-error" => control(Control::RaiseError),
-            "resume" => control(Control::Resume),
+            "retry" => control(Control::Retry),
+"uncaught" => control(Control::Uncaught),
             _ => unreachable!("the library names no instruction `{name}`"),
         }
     }

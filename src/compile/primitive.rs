@@ -3,7 +3,7 @@
 use super::assemble::Label;
 use super::emit::{Emitter, Target};
 use super::op::{Dst, Op, Parts, Src, To};
-use super::{Builtin, Operand};
+use super::{Builtin, Operand, Outcome};
 use crate::expand::{Expr, ExprKind};
 use crate::fault::Result;
 use crate::heap::{Kind, Ref, Value};
@@ -192,7 +192,7 @@ impl Emitter<'_> {
             }
             _ => self.operand(arg),
         });
-        let call = Builtin { native, operands: operands.collect::<Result<_>>()?, when: true };
+        let call = Builtin { native, operands: operands.collect::<Result<_>>()?, outcome: Outcome::Ignore };
         self.compute(expr, primitive, &call, dst)?;
         let stores = matches!(primitive, Primitive::Store2(_) | Primitive::Store3(..) | Primitive::RecordSet);
         self.deliver(if stores { Operand::Immediate(Value::UNSPECIFIED) } else { Operand::Register(dst.0) }, target)
@@ -200,7 +200,8 @@ impl Emitter<'_> {
 
     fn op_for(&mut self, op: Op, expr: &Expr, call: &Builtin) {
         let mut origin = self.origin(expr);
-        origin.builtin = Some(call.clone());
+        let outcome = op.destination().map_or(call.outcome, Outcome::Write);
+        origin.builtin = Some(Builtin { outcome, ..call.clone() });
         self.out.push(op, Some(origin));
     }
 
@@ -234,11 +235,13 @@ impl Emitter<'_> {
                 for &b in middle {
                     let (left, right) = ordered(a, b);
                     let step = self.binary(op, Dst(spare), left, right)?;
-                    self.op_for(step, expr, call);
+                    self.op_for(step, expr, &Builtin { operands: [a, b].into(), ..call.clone() });
                     a = Operand::Register(spare);
                 }
                 let (left, right) = ordered(a, last);
-                self.binary(op, dst, left, right)?
+                let step = self.binary(op, dst, left, right)?;
+                self.op_for(step, expr, &Builtin { operands: [a, last].into(), ..call.clone() });
+                return Ok(());
             }
             (Primitive::List, &[first, ref others @ ..]) => {
                 let mut rest = Operand::Immediate(Value::NIL);
@@ -251,7 +254,7 @@ impl Emitter<'_> {
             }
             (Primitive::Make(kind), _) => {
                 let sources = operands.iter().map(|&part| Ok(i32::from(self.in_register(part)?.0))).collect::<Result<_>>()?;
-                Op::Make { dst, kind, parts: self.out.keep(Parts { sources, proto: None }) }
+                Op::Make { dst, kind, parts: self.out.keep(Parts { sources, proto: Ref::unset() }) }
             }
             (Primitive::Store2(op), &[a, b]) => op(self.in_register(a)?, self.in_register(b)?),
             (Primitive::Store3(_, Some(op)), &[a, b, Operand::Immediate(c)]) => op(self.in_register(a)?, self.in_register(b)?, c),
@@ -286,7 +289,7 @@ impl Emitter<'_> {
         if let Primitive::Not = primitive {
             return self.expr(&args[0], Target::Branch(label, !when));
         }
-        let call = Builtin { native, operands: args.iter().map(|arg| self.operand(arg)).collect::<Result<_>>()?, when };
+        let call = Builtin { native, operands: args.iter().map(|arg| self.operand(arg)).collect::<Result<_>>()?, outcome: Outcome::Jump(when) };
         let (comparison, a, b) = match (primitive, &call.operands[..]) {
             (Primitive::Test(jump), &[a]) => {
                 let op = jump(self.in_register(a)?, (), when, label.to());

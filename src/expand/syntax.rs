@@ -2,7 +2,7 @@
 
 use super::scope::Scope;
 use crate::deep::deeper;
-use crate::heap::{Heap, Root, Symbol, Value};
+use crate::heap::{Heap, Root, Slot, Symbol, Value};
 use crate::source::Span;
 use std::rc::Rc;
 
@@ -80,6 +80,11 @@ impl Constant {
         } else {
             Constant::Immediate(value)
         }
+    }
+
+    /// Where a constant that is not immediate is kept.
+    pub fn slot(&self) -> Option<&Slot> {
+        if let Constant::Rooted(root) = self { Some(root) } else { None }
     }
 
     pub fn get(&self) -> Value {

@@ -10,8 +10,7 @@
 use super::root::ROOT_BYTES;
 use super::space::LARGE;
 use super::value::{FORWARDED, HEADER, PAIR};
-use super::{Heap, Kind, Limit, NURSERY_MAX, NURSERY_MIN, Object, Value};
-use std::cell::Cell;
+use super::{Closure, FrameInfo, Ref, Heap, Kind, Limit, NURSERY_MAX, NURSERY_MIN, Object, Value};
 use std::rc::Rc;
 
 const MARK: u64 = 1 << 16;
@@ -36,11 +35,15 @@ impl Tracer<'_> {
         }
     }
 
-    /// Keeps the code that owns `mark`.
+    pub fn is_full(&self) -> bool {
+        self.full
+    }
+
+    /// Keeps the code that `info` belongs to.
     #[inline(always)]
-    pub fn code(&mut self, mark: &Cell<bool>) {
+    pub(super) fn code(&mut self, info: Ref<FrameInfo>) {
         if self.full {
-            mark.set(true);
+            info.mark.set(true);
         }
     }
 
@@ -102,8 +105,7 @@ impl Tracer<'_> {
         } else if kind.holds_values() {
             (0..len).for_each(|index| self.slot(object.slot(index)));
             if kind == Kind::Closure {
-                // SAFETY: `Heap::closure` requires its code to start with a pointer to a mark.
-                self.code(unsafe { *(object.field(0).0 as *const &Cell<bool>) });
+                self.code(Closure(start).code::<FrameInfo>());
             }
         }
         kind.words(len)

@@ -44,6 +44,12 @@ impl<T> Ref<T> {
         Ref(unsafe { self.0.byte_offset(bytes) })
     }
 
+    /// The next element of the same array.
+    #[inline(always)]
+    pub fn next(self) -> Ref<T> {
+        self.offset(size_of::<T>() as isize)
+    }
+
     /// The first element of an array, from which `offset` can reach the others.
     pub fn first(array: &[T]) -> Ref<T> {
         Ref(NonNull::from(array).cast())

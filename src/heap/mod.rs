@@ -7,6 +7,7 @@
 //! old object that the collector has not scanned yet. `store` is the one function that keeps it.
 
 mod collect;
+mod fixed;
 mod meter;
 mod object;
 mod root;
@@ -17,6 +18,7 @@ pub mod table;
 mod value;
 
 pub use collect::Tracer;
+pub use fixed::Ref;
 pub use meter::{Limit, Meter};
 pub use object::{Bytes, Closure, Items, Kind, Object, Pair, Str};
 pub use root::{Code, External, Root, Slot};
@@ -220,16 +222,29 @@ impl Heap {
         Ok(Object(start))
     }
 
+    /// The same for an object of words that is no larger than the stack, and so needs no check.
+    #[inline(always)]
+    fn allocate_bounded(&mut self, kind: Kind, len: usize) -> Object {
+        let start = if len + 1 < LARGE { self.allocate(len + 1) } else { self.add_large(Block::new(len + 1)) };
+        // SAFETY: `start` has room for the header.
+        unsafe { start.write(kind.header(len)) };
+        Object(start)
+    }
+
     #[inline(never)]
     fn allocate_large(&mut self, words: usize) -> Result<*mut Value, Limit> {
         self.fit(words * 8)?;
         self.tick(words / 8)?;
-        let block = Block::try_new(words)?;
+        Ok(self.add_large(Block::try_new(words)?))
+    }
+
+    #[inline(never)]
+    fn add_large(&mut self, block: Block) -> *mut Value {
         let start = block.start;
-        self.large.push(block);
         self.unscanned_large.push(Object(start));
-        self.charge(words * 8);
-        Ok(start)
+        self.charge(block.words * 8);
+        self.large.push(block);
+        start
     }
 
     #[inline(always)]
@@ -343,21 +358,26 @@ impl Heap {
         Ok(self.copied(kind, magnitude)?.into())
     }
 
-    /// A closure of `count` free variables. `code` starts with a pointer to the mark of some
-    /// adopted [`Code`], which keeps it alive.
+    /// An object of `len` values, fewer than `MAX_REGISTERS`, which `element` gives.
     #[inline(always)]
-    pub fn closure<T>(
-        &mut self,
-        code: *const T,
-        count: usize,
-        mut free: impl FnMut(usize) -> Value,
-    ) -> Result<Closure, Limit> {
-        let object = self.allocate_object(Kind::Closure, 1 + count)?;
+    pub fn generate(&mut self, kind: Kind, len: usize, mut element: impl FnMut(usize) -> Value) -> Object {
+        debug_assert!(kind.holds_values());
+        let object = self.allocate_bounded(kind, len);
+        // SAFETY: there is room for `len` values.
+        (0..len).for_each(|index| unsafe { object.slot(index).write(element(index)) });
+        object
+    }
+
+    /// A closure of `count` free variables. `code` starts with a `FrameInfo`, whose mark the
+    /// closure sets.
+    #[inline(always)]
+    pub fn closure<T>(&mut self, code: Ref<T>, count: usize, mut free: impl FnMut(usize) -> Value) -> Closure {
+        let object = self.allocate_bounded(Kind::Closure, 1 + count);
         // SAFETY: there is room for `1 + count` fields. `code` is aligned, so it looks like a fixnum.
         unsafe {
-            object.slot(0).write(Value(code as u64));
+            object.slot(0).write(Value(code.as_ptr() as u64));
             (0..count).for_each(|index| object.slot(1 + index).write(free(index)));
         }
-        Ok(Closure(object.0))
+        Closure(object.0)
     }
 }

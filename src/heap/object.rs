@@ -7,7 +7,7 @@
 //! header were checked, and is not kept across a collection, so it points at a whole, live object.
 
 use super::value::{CLOSURE, HEADER, OBJECT, PAIR};
-use super::{Heap, Value};
+use super::{Heap, Ref, Value};
 use std::slice;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -32,6 +32,8 @@ pub enum Kind {
     Ratio,
     /// A real part and an imaginary part.
     Complex,
+    /// The closures of a `case-lambda`.
+    Cases,
     /// The VM's own bookkeeping: a choice, a trail entry, a dynamic state.
     Internal,
     /// The address of its procedure's code, then its free variables.
@@ -154,6 +156,12 @@ impl Value {
     #[inline(always)]
     pub fn as_bytes(self) -> Option<Bytes> {
         self.with_kind(Kind::Bytes).map(Bytes)
+    }
+
+    /// The count of elements, if this is an object of `kind`.
+    #[inline(always)]
+    pub fn len_of(self, kind: Kind) -> Option<usize> {
+        self.with_kind(kind).map(Object::len)
     }
 
     /// Any float, immediate or not.
@@ -295,13 +303,21 @@ impl Object {
         debug_assert!(index < self.len());
         heap.store(self.slot(index), value);
     }
+
+    /// `set_field` for a fixnum, which needs no barrier.
+    #[inline(always)]
+    pub fn set_fixnum(self, index: usize, value: Value) {
+        debug_assert!(index < self.len() && value.is_fixnum());
+        // SAFETY: as in `field`.
+        unsafe { self.slot(index).write(value) }
+    }
 }
 
 impl Closure {
     /// The address that `Heap::closure` was given.
     #[inline(always)]
-    pub fn code<T>(self) -> *const T {
-        Object(self.0).field(0).0 as *const T
+    pub fn code<T>(self) -> Ref<T> {
+        Ref::from_address(Object(self.0).field(0).0)
     }
 
     #[inline(always)]

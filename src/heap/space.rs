@@ -29,6 +29,7 @@ impl Block {
     }
 
     /// For the few blocks of fixed, modest size, which fail only where `Box::new` would.
+    #[inline(never)]
     pub fn new(words: usize) -> Block {
         Block::try_new(words)
             .unwrap_or_else(|_| alloc::handle_alloc_error(Layout::new::<[Value; CHUNK]>()))

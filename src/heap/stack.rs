@@ -13,7 +13,7 @@
 //! by tracing them. The VM keeps each frame pointer at or below `limit`, one frame apart at most.
 
 use super::space::{Block, OVERREAD};
-use super::{Heap, Kind, Limit, Object, Tracer, Value};
+use super::{Heap, Kind, Ref, Object, Tracer, Value};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
@@ -31,9 +31,29 @@ const LINK: usize = 2;
 #[repr(C)]
 pub struct FrameInfo {
     /// The mark of the code.
-    pub mark: *const Cell<bool>,
+    pub mark: Ref<Cell<bool>>,
     /// One bit for each register, set if it holds a value that will be read again.
     pub live: Box<[u64]>,
+}
+
+impl FrameInfo {
+    pub fn with_registers(mark: Ref<Cell<bool>>, registers: std::ops::Range<usize>) -> FrameInfo {
+        let mut live = vec![0; registers.end.div_ceil(64)];
+        registers.for_each(|register| live[register / 64] |= 1 << (register % 64));
+        FrameInfo { mark, live: live.into() }
+    }
+
+    pub fn is_live(&self, register: usize) -> bool {
+        self.live.get(register / 64).is_some_and(|word| word >> (register % 64) & 1 == 1)
+    }
+
+    #[inline]
+    pub fn registers(&self) -> impl Iterator<Item = usize> {
+        self.live.iter().enumerate().flat_map(|(index, &word)| {
+            let unvisited = std::iter::successors(Some(word), |&bits| Some(bits & bits.wrapping_sub(1)));
+            unvisited.take_while(|&bits| bits != 0).map(move |bits| index * 64 + bits.trailing_zeros() as usize)
+        })
+    }
 }
 
 /// The layout of the instruction that follows each call.
@@ -44,7 +64,7 @@ pub struct ReturnPoint {
     pub dst: u16,
     /// The distance from this frame's register 0 to its callee's.
     pub size: u16,
-    pub info: *const FrameInfo,
+    pub info: Ref<FrameInfo>,
 }
 
 /// A pointer to register 0 of a frame, on the stack or (to read only) in a segment.
@@ -78,15 +98,15 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn return_point<'a>(self) -> &'a ReturnPoint {
+    pub fn return_point(self) -> Ref<ReturnPoint> {
         // SAFETY: see the module's note. Every frame is given a return address when it is made.
-        unsafe { self.0.sub(1).cast::<&ReturnPoint>().read() }
+        unsafe { self.0.sub(1).cast::<Ref<ReturnPoint>>().read() }
     }
 
     #[inline(always)]
-    pub fn set_return_point(self, point: *const ReturnPoint) {
+    pub fn set_return_point(self, point: Ref<ReturnPoint>) {
         // SAFETY: see the module's note.
-        unsafe { self.0.sub(1).cast::<*const ReturnPoint>().write(point) }
+        unsafe { self.0.sub(1).cast::<Ref<ReturnPoint>>().write(point) }
     }
 
     /// The frame that this one returns to. The bottom frame's is itself.
@@ -130,7 +150,7 @@ impl Frames {
 
 /// Each frame with the point at which it waits, innermost first.
 impl Iterator for Frames {
-    type Item = (Frame, &'static ReturnPoint);
+    type Item = (Frame, Ref<ReturnPoint>);
 
     fn next(&mut self) -> Option<Self::Item> {
         let (segment, bottom, callee) = self.open()?;
@@ -155,7 +175,7 @@ pub struct Stack {
 
 impl Stack {
     /// `underflow` is the bottom frame's return point, and has size zero.
-    pub fn new(heap: &Heap, underflow: *const ReturnPoint) -> Stack {
+    pub fn new(heap: &Heap, underflow: Ref<ReturnPoint>) -> Stack {
         // A frame at the limit may be of the largest size, and so may the arguments of its call.
         let memory = Block::new(1 + STACK_WORDS + 2 * MAX_REGISTERS + 2);
         let bottom = Frame(memory.start).above(1);
@@ -167,10 +187,10 @@ impl Stack {
     /// Moves the frames under `frame` into the heap, so that `below` is all of its continuation.
     /// `frame` itself stays where it is: `lower` it, or abandon it.
     #[inline(always)]
-    pub fn capture(&mut self, heap: &mut Heap, frame: Frame) -> Result<Frames, Limit> {
+    pub fn capture(&mut self, heap: &mut Heap, frame: Frame) -> Frames {
         let words = distance(self.bottom, frame);
         if words > 0 {
-            let segment = heap.allocate_object(Kind::Segment, LINK + words)?;
+            let segment = heap.allocate_bounded(Kind::Segment, LINK + words);
             // SAFETY: the segment has room for the link and `words` more, and the copy may overrun
             // into free memory only: the segment is the newest object in its block.
             unsafe {
@@ -179,7 +199,7 @@ impl Stack {
             }
             self.below = Frames { segment: segment.into(), top: words.into() };
         }
-        Ok(self.below)
+        self.below
     }
 
     /// After a capture, moves the first `registers` of `frame` to the bottom of the stack.
@@ -192,7 +212,7 @@ impl Stack {
     /// Replaces the stack with the top frame of `frames`, which is then the bottom frame, and
     /// returns the point at which it waits. `None` if there are no frames.
     #[inline(always)]
-    pub fn reinstate<'a>(&mut self, frames: Frames) -> Option<&'a ReturnPoint> {
+    pub fn reinstate(&mut self, frames: Frames) -> Option<Ref<ReturnPoint>> {
         let (segment, bottom, callee) = frames.open()?;
         let (point, frame) = (callee.return_point(), callee.caller());
         // SAFETY: the frame is `point.size` words of the segment, and the stack has room for it.
@@ -203,7 +223,7 @@ impl Stack {
 
     /// Refills the empty stack from `below`, and returns its top frame and where that waits.
     #[inline(always)]
-    pub fn underflow<'a>(&mut self) -> Option<(Frame, &'a ReturnPoint)> {
+    pub fn underflow(&mut self) -> Option<(Frame, Ref<ReturnPoint>)> {
         if self.below.top.assume_fixnum() as usize > DEEP {
             return self.reinstate_piece();
         }
@@ -211,7 +231,7 @@ impl Stack {
     }
 
     #[inline(never)]
-    fn reinstate_piece<'a>(&mut self) -> Option<(Frame, &'a ReturnPoint)> {
+    fn reinstate_piece(&mut self) -> Option<(Frame, Ref<ReturnPoint>)> {
         let (segment, bottom, callee) = self.below.open()?;
         let mut lowest = callee.caller();
         let piece = PIECE.min(distance(self.bottom, self.limit));
@@ -228,7 +248,7 @@ impl Stack {
     pub fn callers(
         &self,
         mut frame: Frame,
-    ) -> impl Iterator<Item = (Frame, &'static ReturnPoint)> + use<> {
+    ) -> impl Iterator<Item = (Frame, Ref<ReturnPoint>)> + use<> {
         let bottom = self.bottom;
         let on_stack = std::iter::from_fn(move || {
             let point = (frame > bottom).then(|| frame.return_point())?;
@@ -261,15 +281,8 @@ impl Tracer<'_> {
     /// Traces the live registers of one frame.
     #[inline]
     pub fn frame(&mut self, frame: Frame, info: &FrameInfo) {
-        // SAFETY: see the module's note. The mark is part of the same code as `info`.
-        self.code(unsafe { &*info.mark });
-        for (index, &word) in info.live.iter().enumerate() {
-            let mut bits = word;
-            while bits != 0 {
-                self.slot(frame.above(index * 64 + bits.trailing_zeros() as usize).0);
-                bits &= bits - 1;
-            }
-        }
+        self.code(Ref::to(info));
+        info.registers().for_each(|register| self.slot(frame.above(register).0));
     }
 
     /// Traces every frame that `frame` returns to.
@@ -288,8 +301,7 @@ impl Tracer<'_> {
         while frame > bottom {
             let info = frame.return_point().info;
             frame = frame.caller();
-            // SAFETY: see the module's note.
-            self.frame(frame, unsafe { &*info });
+            self.frame(frame, &info);
         }
     }
 }

@@ -102,6 +102,34 @@ impl Value {
         self.0 as i64 >> 2
     }
 
+    /// A fixnum that is zero or more as itself, and anything else as a number above any length.
+    #[inline(always)]
+    pub fn as_index(self) -> usize {
+        self.0.rotate_right(2) as usize
+    }
+
+    /// `<` on two fixnums.
+    #[inline(always)]
+    pub fn is_before(self, other: Value) -> bool {
+        (self.0 as i64) < other.0 as i64
+    }
+
+    /// The magnitude of a fixnum or an immediate float, if that is one too.
+    #[inline(always)]
+    pub fn small_abs(self) -> Option<Value> {
+        match self.as_small_float() {
+            Some(x) => Value::small_float(x.abs()),
+            None if self.is_fixnum() => (self.0 as i64).checked_abs().map(Value::from_scaled),
+            None => None,
+        }
+    }
+
+    /// Whether both are the same character, if both are characters.
+    #[inline(always)]
+    pub fn same_char(a: Value, b: Value) -> Option<bool> {
+        (a.is_char() && b.is_char()).then_some(a == b)
+    }
+
     /// Both fixnums, still scaled by four: they add, subtract and compare as they are.
     #[inline(always)]
     pub fn scaled_fixnums(a: Value, b: Value) -> Option<(i64, i64)> {

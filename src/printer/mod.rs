@@ -11,6 +11,8 @@ mod survey;
 pub mod tests;
 mod walk;
 
+pub use atom::type_name;
+
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Value};
 use survey::{Survey, is_small};

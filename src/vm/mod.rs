@@ -1,14 +1,71 @@
-//! The virtual machine.
+//! The virtual machine: dispatch, continuations, choice points, the trail and limits.
+//!
+//! The dispatch loop holds its position in locals. Whatever it hands to a slow path, it gets back
+//! as an [`At`], so a slow path may go anywhere: to a handler, to a choice, or to the run's end.
 
+mod call;
+mod choice;
+mod collector;
+mod control;
+mod dispatch;
+mod error;
+mod fair;
+mod link;
 mod native;
+mod run;
+mod slow;
+mod trail;
 
+pub use call::HostFunction;
+pub use choice::Statistics;
+pub use control::dynamic;
+pub use error::StoredFault;
+pub use link::Program;
 pub use native::{Argument, List, Native, Parameter, Presence, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
+pub use run::OpenSearch;
 
-use crate::heap::{Heap, Value};
+use crate::compile::{Dst, Op, Proto};
+use crate::expand::{Catalog, Namespace};
+use crate::fault::Result;
+use crate::heap::{Frame, FrameInfo, Heap, Kind, Ref, Stack, Value};
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// A position in the running program.
+#[derive(Clone, Copy)]
+struct At {
+    ip: Ref<Op>,
+    fp: Frame,
+}
+
+/// The natives, in the order that `Value::native` counts them, and every built-in name.
+pub struct Builtins {
+    pub natives: Vec<&'static Native>,
+    pub catalog: Catalog,
+}
+
+/// The instructions that belong to no procedure.
+struct Runtime {
+    /// The bottom frame's return point, what follows it, and the end of a run.
+    ops: [Op; 3],
+    /// A frame that holds just a value on its way to the frames below.
+    returning: FrameInfo,
+    mark: Cell<bool>,
+}
 
 pub struct Vm {
     pub heap: Heap,
+    stack: Stack,
+    /// The winds, parameters and handlers in force: see `control::dynamic`.
+    pub dynamic: Value,
+    search: choice::Search,
+    pub statistics: Statistics,
+    natives: &'static [&'static Native],
+    pub names: Rc<Namespace>,
+    runtime: Box<Runtime>,
+    links: link::Links,
+    run: run::Run,
     /// What the builtins keep between calls.
     pub world: crate::builtins::World,
     /// No files, environment or exit.
@@ -16,21 +73,73 @@ pub struct Vm {
 }
 
 impl Vm {
-    pub fn new(cap: usize) -> Vm {
-        Vm { heap: Heap::new(cap), world: Default::default(), sandboxed: false }
+    pub fn new(builtins: &'static Builtins, cap: usize) -> Vm {
+        let bottom = Op::ReturnPoint { dst: Dst(0), size: 0, site: Ref::unset() };
+        let mut runtime = Box::new(Runtime {
+            ops: [bottom, Op::Underflow {}, Op::Halt {}],
+            returning: FrameInfo { mark: Ref::unset(), live: Box::new([1]) },
+            mark: Cell::new(false),
+        });
+        runtime.returning.mark = Ref::to(&runtime.mark);
+        let heap = Heap::new(cap);
+        Vm {
+            stack: Stack::new(&heap, Ref::first(&runtime.ops).cast()),
+            heap,
+            dynamic: Value::NIL,
+            search: choice::Search::default(),
+            statistics: Statistics::default(),
+            natives: &builtins.natives,
+            names: Rc::new(Namespace::new(&builtins.catalog)),
+            runtime,
+            links: link::Links::default(),
+            run: run::Run::default(),
+            world: Default::default(),
+            sandboxed: false,
+        }
+    }
+
+    pub fn native(&self, value: Value) -> Option<&'static Native> {
+        value.native_index().map(|index| self.natives[index])
     }
 
     pub fn is_procedure(&self, value: Value) -> bool {
-        value.as_closure().is_some() || value.native_index().is_some()
+        value.as_closure().is_some()
+            || value.native_index().is_some()
+            || matches!(value.kind(), Some(Kind::Cases | Kind::Parameter))
+            || self.heap.as_external::<HostFunction>(value).is_some()
     }
 
-    /// What the innermost `parameterize` gave the parameter whose key is `key`.
-    pub fn parameter(&self, _key: Value) -> Option<Value> {
-        None
+    /// The code of a closure, or of each clause of a `case-lambda`.
+    pub fn clauses(procedure: Value) -> Vec<Ref<Proto>> {
+        let clauses = procedure.as_object(Kind::Cases).map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
+        clauses.iter().filter_map(|clause| clause.as_closure()).map(Proto::of).collect()
+    }
+
+    pub fn procedure_name(&self, procedure: Value) -> Option<String> {
+        let host = self.heap.as_external::<HostFunction>(procedure).map(|it| it.name.clone());
+        let native = self.native(procedure).map(|it| it.name.to_string());
+        host.or(native).or_else(|| Vm::clauses(procedure).first()?.name().map(str::to_string))
+    }
+
+    /// How `procedure` is called, as in `(make-vector len [fill])`.
+    pub fn signature(&self, procedure: Value) -> Option<String> {
+        let clauses = Vm::clauses(procedure).into_iter().map(|it| it.lambda.signature(it.name().unwrap_or("procedure")));
+        self.native(procedure).map(Native::signature).or(clauses.reduce(|a, b| a + " or " + &b))
     }
 
     /// How to print a procedure or a continuation, as in `#<procedure car>`.
-    pub fn describe(&self, _value: Value) -> Option<String> {
-        None
+    pub fn describe(&self, value: Value) -> Option<String> {
+        self.is_procedure(value).then(|| match self.procedure_name(value) {
+            _ if self.continuation(value).is_some() => "#<continuation>".into(),
+            _ if value.kind() == Some(Kind::Parameter) => "#<parameter>".into(),
+            Some(name) => format!("#<procedure {name}>"),
+            None => "#<procedure>".into(),
+        })
+    }
+
+    /// Ends the run.
+    fn halt(&mut self, outcome: Result<Value>) -> At {
+        self.run.outcome = Some(outcome);
+        At { ip: Ref::to(&self.runtime.ops[2]), fp: self.stack.bottom }
     }
 }

@@ -1,0 +1,65 @@
+;;; Running code that is data or text.
+
+;;; library: (scheme eval)
+
+(define (%detach native . arguments) (%instruction detach))
+
+;; Evaluates the datum `form` in `environment`, or else where scripts run.
+(define eval
+  (case-lambda
+    ((form) (eval form (interaction-environment)))
+    ((form environment) ((%detach %compile form environment)))))
+
+;; Returns an environment that holds what the import sets give.
+(define (environment . import-sets) (%detach %environment import-sets))
+
+; Runs a program form by form. Its position is a variable, so backtracking restores it and a
+; continuation does not. The choices of a definition stay open, and so do those of the last form.
+(define (%run program)
+  (let ((index 0) (kept (%now)))
+    (let next ((value (if #f #f)))
+      (cond ((%has-form? program index)
+             (%drop-choices! kept)
+             (let ((form (%detach %compile-form program index)))
+               (set! index (+ index 1))
+               (let ((value ((car form))))
+                 (when (cdr form) (set! kept (%now)))
+                 (next value))))
+            (else value)))))
+
+;;; library: (scheme load)
+
+;; Runs the forms of the file at `path`, in `environment` or else where scripts run.
+(define load
+  (case-lambda
+    ((path) (load path (interaction-environment)))
+    ((path environment) (%run (%read-program path environment)))))
+
+;;; library: (scheme r5rs)
+
+;; Returns an environment of the names of R5RS. `version` is 5.
+(define (scheme-report-environment version)
+  (unless (eqv? version 5) (%wrong-type "the version 5" version))
+  (environment '(scheme r5rs)))
+
+;; Returns an environment of the syntax of R5RS. `version` is 5.
+(define (null-environment version)
+  (unless (eqv? version 5) (%wrong-type "the version 5" version))
+  (environment '(only (scheme r5rs) and begin case cond define define-syntax delay do if lambda let let*
+                      let-syntax letrec letrec-syntax or quasiquote quote set! syntax-rules)))
+
+;;; library: (ambit base)
+
+;; Expands the datum `form` until it no longer starts with a macro.
+(define (macroexpand form) (%detach %macroexpand form #f))
+
+;; Expands the macro that the datum `form` starts with, once.
+(define (macroexpand-1 form) (%detach %macroexpand form #t))
+
+;; Returns the names that a library exports, as in `(library-exports '(scheme cxr))`.
+(define (library-exports name) (%detach %library-exports name))
+
+; Writes each of the values in `result` on a line, for `ambit -e`.
+(define (%write-result result)
+  (call-with-values (lambda () result)
+    (lambda values (for-each (lambda (value) (write value) (newline)) values))))

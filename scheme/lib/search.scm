@@ -1,0 +1,203 @@
+;;; Generators and collectors. Each collector is built on %each-solution, and keeps its total in a pair,
+;;; which backtracking leaves alone.
+
+;;; library: (ambit search)
+
+(define (%choose count) (%instruction choose))
+
+(define (%choose-after-exhaustion count) (%instruction choose-after-exhaustion))
+
+(define (%choose-at-random count)
+  (let ((order (make-vector count 0)))
+    (do ((i 0 (+ i 1))) ((= i count))
+      (let ((j (random-integer (+ i 1))))
+        (vector-set! order i (vector-ref order j))
+        (vector-set! order j i)))
+    (vector-ref order (%choose count))))
+
+(define (%retry) (%instruction retry))
+
+(define (%leave-and-retry wind) (%leave wind) (%retry))
+
+;; Chooses each element of `list` in turn. It may be a vector.
+(define (an-element-of list) (%instruction choose-element))
+
+(define (%any-element-of items)
+  (if (vector? items) (an-element-of (vector->list items)) (%wrong-type "a list" items)))
+
+;; Chooses each integer from `low` to `high`, both included.
+(define (an-integer-between low high) (%instruction choose-between))
+
+(define (%any-integer-between low high)
+  (unless (integer? low) (%wrong-type "an integer" low))
+  (unless (real? high) (%wrong-type "a real number" high))
+  (require (<= low high))
+  (+ low (an-integer-between 0 (if (< (- high low) %endless) (exact (floor (- high low))) %endless))))
+
+; More values than any run can try.
+(define %endless 1152921504606846975)
+
+;; Chooses `low`, then each integer after it, without end.
+(define (an-integer-starting-from low)
+  (if (and (exact-integer? low) (< (abs low) 1000000000))
+      (an-integer-between low %endless)
+      (%any-integer-between low +inf.0)))
+
+;; Chooses each ordering of `list`, in lexicographic order of positions.
+(define (a-permutation-of list)
+  (unless (list? list) (%wrong-type "a list" list))
+  (let pick ((left list) (count (length list)) (picked '()))
+    (if (= count 0)
+        (reverse picked)
+        (let ((index (%choose count)))
+          (pick (%without left index) (- count 1) (cons (list-ref left index) picked))))))
+
+(define (%without list index)
+  (if (= index 0) (cdr list) (cons (car list) (%without (cdr list) (- index 1)))))
+
+;; Chooses each subset of `list`, keeping the order. An element is left out before it is put in.
+(define (a-subset-of list)
+  (unless (list? list) (%wrong-type "a list" list))
+  (let pick ((left list) (picked '()))
+    (if (null? left)
+        (reverse picked)
+        (pick (cdr left) (amb picked (cons (car left) picked))))))
+
+(define (%make-pool items)
+  (unless (list? items) (%wrong-type "a list" items))
+  (%make-cell items))
+
+(define (%draw pool)
+  (let ((left (%field pool 0)))
+    (require (pair? left))
+    (let ((index (%choose (length left))))
+      (%set-cell! pool (%without left index) #t)
+      (list-ref left index))))
+
+;; Makes one call of `vector-set!`, `set-car!`, `set-cdr!` or `hash-table-set!` that backtracking undoes.
+(define-syntax undoable
+  (syntax-rules (vector-set! set-car! set-cdr! hash-table-set!)
+    ((_ (vector-set! vector index value)) (%undoable-vector-set! vector index value))
+    ((_ (set-car! pair value)) (%undoable-pair-set! pair 0 value))
+    ((_ (set-cdr! pair value)) (%undoable-pair-set! pair 1 value))
+    ((_ (hash-table-set! table key value)) (%undoable-hash-table-set! table key value))))
+
+(define (%undoable-hash-table-set! table key value)
+  (%undoable-table-set! table (%hash-table-locate table key) value))
+
+;; The parameter that says how collectors search: `depth-first` or `breadth-first`.
+(define search-order (%make-parameter (%default-order) %check-order))
+
+(define (%check-order order)
+  (if (memq order '(depth-first breadth-first))
+      order
+      (%wrong-type "depth-first or breadth-first" order)))
+
+(define (%new-search) (%make-search (eq? (search-order) 'breadth-first)))
+
+(define (%enter-search search) (%instruction enter-search))
+
+; Calls `visit` on each solution of `thunk`, for as long as it returns true.
+(define (%each-solution thunk visit)
+  (when (and (%enter-search (%new-search)) (visit (%solution (thunk))))
+    (%retry))
+  (%leave-search! #f))
+
+;; Returns a list of every solution of `expression`.
+(define-syntax all-solutions
+  (syntax-rules () ((_ expression) (%solutions %endless (lambda () expression)))))
+
+;; The same as `all-solutions`.
+(define-syntax bag-of all-solutions)
+
+;; The same as `all-solutions`.
+(define-syntax amb-collect all-solutions)
+
+;; Returns a list of the first `count` solutions of `expression`, or of all if there are fewer.
+(define-syntax n-solutions
+  (syntax-rules () ((_ count expression) (%solutions count (lambda () expression)))))
+
+(define (%solutions count thunk)
+  (unless (and (exact-integer? count) (>= count 0))
+    (%wrong-type "an exact integer, zero or more" count))
+  (let ((found (cons count '())))
+    (when (> count 0)
+      (%each-solution thunk (lambda (solution)
+                       (set-cdr! found (cons solution (cdr found)))
+                       (set-car! found (- (car found) 1))
+                       (> (car found) 0))))
+    (reverse (cdr found))))
+
+;; Returns how many solutions `expression` has.
+(define-syntax count-solutions
+  (syntax-rules () ((_ expression) (%count-solutions (lambda () expression)))))
+
+(define (%count-solutions thunk)
+  (let ((count (list 0)))
+    (%each-solution thunk (lambda (solution) (set-car! count (+ (car count) 1)) #t))
+    (car count)))
+
+;; Returns the first solution of `expression`. With none it evaluates `default`, or else fails.
+(define-syntax one-solution
+  (syntax-rules ()
+    ((_ expression) (one-solution expression (fail)))
+    ((_ expression default)
+     (let ((found (%solutions 1 (lambda () expression))))
+       (if (pair? found) (car found) default)))))
+
+;; Returns the first solution of `expression` with the least `(cost solution)`, or else fails.
+(define-syntax best-solution
+  (syntax-rules ()
+    ((_ cost expression)
+     (let ((found (%best-solution cost (lambda () expression))))
+       (if found (cdr found) (fail))))))
+
+; A list of the best cost and solution so far, as a pair, or of #f.
+(define %best (%make-parameter #f #f))
+
+(define (%best-solution cost thunk)
+  (%check-procedure cost)
+  (let ((best (list #f)))
+    (parameterize ((%best best))
+      (%each-solution thunk (lambda (solution)
+                       (let ((price (cost solution)))
+                         (unless (real? price) (%wrong-type "a real number as the cost" price))
+                         (when (or (not (car best)) (< price (caar best)))
+                           (set-car! best (cons price solution)))
+                         #t))))
+    (car best)))
+
+;; Inside `best-solution`, fails unless `bound` is less than the best cost so far.
+(define (require-cheaper bound)
+  (let ((best (%best)))
+    (unless best (error "require-cheaper: this is not inside a best-solution"))
+    (unless (real? bound) (%wrong-type "a real number" bound))
+    (when (car best) (require (< bound (caar best))))))
+
+;; Returns a lazy stream of the solutions of `expression`.
+(define-syntax solution-stream
+  (syntax-rules () ((_ expression) (%solution-stream (lambda () expression)))))
+
+(define (%solution-stream thunk)
+  (let ((next (%solution-generator thunk)))
+    (let pull ()
+      (let ((found (next)))
+        (if (null? found) '() (cons (car found) (%lasting-promise pull)))))))
+
+; A promise that backtracking never undoes, since the search behind it has moved on for good.
+(define (%lasting-promise thunk)
+  (let ((promise (%make-promise 'done #f)))
+    (define (settle! tag content) (%set-cell! (%field promise 1) (cons tag content) #f))
+    (settle! 'delay (lambda () (settle! 'done (thunk))))
+    promise))
+
+; Returns a procedure that gives a list of the next solution of `thunk`, or else the empty list.
+(define (%solution-generator thunk)
+  (let ((search (%new-search)) (caller (list #f)))
+    (lambda ()
+      (call/cc
+       (lambda (return)
+         (set-car! caller return)
+         (let ((found (if (%enter-search search) (list (%solution (thunk))) '())))
+           (%leave-search! (pair? found))
+           ((car caller) found)))))))

@@ -1,0 +1,109 @@
+//! The natives of `(ambit search)`, and the parts that `scheme/lib/search.scm` is built from.
+
+use super::equality::equal;
+use crate::fault::{Cause, Fault};
+use crate::heap::{Pair, Value};
+use crate::vm::{List, Vector, builtins};
+
+builtins! {
+    library = "(ambit search)";
+
+    /// Backtracks to the latest choice that has an alternative left.
+    "fail" => fn fail(_) { Err(Fault::of(Cause::Fail, "")) }
+
+    /// Fails if `test` is `#f`.
+    "require" => fn require(vm, test: Value) { if test.is_true() { Ok(Value::UNSPECIFIED) } else { fail(vm) } }
+
+    /// Returns whether no two elements of `list` are `equal?`.
+    "distinct?" => fn is_distinct(vm, list: List) {
+        let mut items = list.head.items();
+        while let Some(item) = items.next() {
+            vm.heap.tick(list.len / 2)?;
+            for other in items.clone() {
+                if item == other || (item.is_pointer() && equal(&mut vm.heap, item, other)?) {
+                    return Ok(Value::FALSE);
+                }
+            }
+        }
+        Ok(Value::TRUE)
+    }
+
+    /// Returns an alist of the `choices` made and the `failures` met so far.
+    "search-statistics" => fn search_statistics(vm) {
+        let counts = [("choices", vm.statistics.choices), ("failures", vm.statistics.failures)];
+        let entries = counts.map(|(name, count)| {
+            let name = vm.heap.intern(name);
+            vm.heap.cons(name, (count as usize).into())
+        });
+        Ok(vm.heap.list(&entries))
+    }
+
+    /// Returns the order that `search-order` starts with.
+    "%default-order" => fn default_order(vm) {
+        Ok(vm.heap.intern(if vm.world.breadth_first { "breadth-first" } else { "depth-first" }))
+    }
+
+    /// Returns a collector that has not been entered.
+    "%make-search" => fn make_search(vm, breadth_first: Value) { Ok(vm.new_barrier(breadth_first.is_true())) }
+
+    /// Leaves the innermost collector: for good, unless it is to be `set-aside`.
+    "%leave-search!" => fn leave_search(vm, set_aside: Value) {
+        vm.leave_search(set_aside.is_true());
+        Ok(Value::UNSPECIFIED)
+    }
+
+    /// Counts `value` as a solution, and returns it.
+    "%solution" => fn solution(vm, value: Value) {
+        vm.statistics.solutions += 1;
+        Ok(value)
+    }
+
+    /// Returns a time that is later than every choice so far.
+    "%now" => fn now(vm) { Ok(vm.tick_clock()) }
+
+    /// Closes the choices made since `time`.
+    "%drop-choices!" => fn drop_choices(vm, time: Value) {
+        vm.drop_choices_since(time);
+        Ok(Value::UNSPECIFIED)
+    }
+
+    /// Returns a time that changes whenever what is being computed comes to depend on a choice.
+    "%choice-count" => fn choice_count(vm) { Ok(vm.last_choice()) }
+
+    /// Notes that what is being computed depends on the choice made at `time`.
+    "%depend-on-choice!" => fn depend_on_choice(vm, time: Value) {
+        vm.depend_on_choice(time);
+        Ok(Value::UNSPECIFIED)
+    }
+
+    /// Returns a cell, which is a variable whose value is its field 0.
+    "%make-cell" => fn make_cell(vm, value: Value) { Ok(vm.cell(value)) }
+
+    /// Assigns `cell`, as `set!` would if it is `undoable` and otherwise for good.
+    "%set-cell!" => fn set_cell(vm, cell: Value, value: Value, undoable: Value) {
+        vm.set_cell(cell.assume_object(), value, undoable.is_true());
+        Ok(Value::UNSPECIFIED)
+    }
+
+    /// Sets the car (at index 0) or the cdr of `pair`, until backtracking undoes it.
+    "%undoable-pair-set!" => fn undoable_pair_set(vm, pair: Pair, index: Value, value: Value) {
+        vm.change(pair.into(), value, index, Value::FALSE);
+        Ok(Value::UNSPECIFIED)
+    }
+
+    /// Sets an element of `vector`, until backtracking undoes it.
+    "%undoable-vector-set!" => fn undoable_vector_set(vm, vector: Vector, index: usize, value: Value) {
+        if index >= vector.0.len() {
+            return Err(Fault::bad_index(index.into(), vector.0.len()));
+        }
+        vm.change(vector.0.into(), value, index.into(), Value::FALSE);
+        Ok(Value::UNSPECIFIED)
+    }
+
+    /// Sets the entry of `table` that `%hash-table-locate` found, until backtracking undoes it.
+    "%undoable-table-set!" => fn undoable_table_set(vm, table: Value, place: Pair, value: Value) {
+        crate::heap::table::make_room(&mut vm.heap, table.assume_object())?;
+        vm.change(table, value, place.car(), place.cdr());
+        Ok(Value::UNSPECIFIED)
+    }
+}

@@ -1,0 +1,5 @@
+//! The public embedding API.
+
+mod error;
+
+pub use error::Error;

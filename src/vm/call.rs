@@ -1,0 +1,188 @@
+//! Calls of everything but a closure that takes its arguments as they are.
+//!
+//! On entry to each of these, the frame's return address is set, its register 0 holds the callee,
+//! and `ip` is still the caller's instruction, for the sake of errors.
+
+use super::{At, Vm};
+use crate::compile::{Op, Proto};
+use crate::fault::{Cause, Fault, Result};
+use crate::heap::{External, Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, Value};
+
+/// A procedure that the host registered.
+pub struct HostFunction {
+    pub name: String,
+    pub least: usize,
+    /// `usize::MAX` if it takes any number.
+    pub most: usize,
+    pub call: Box<dyn Fn(&mut Vm, &[Value]) -> Result<Value>>,
+}
+
+impl External for HostFunction {
+    fn describe(&self) -> String {
+        format!("procedure {}", self.name)
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub(super) fn resume(fp: Frame, point: Ref<ReturnPoint>, value: Value) -> At {
+        fp.set(point.dst.into(), value);
+        At { ip: point.cast::<Op>().next(), fp }
+    }
+
+    /// Returns `value` from the frame `fp`.
+    #[inline(always)]
+    pub(super) fn give_back(fp: Frame, value: Value) -> At {
+        Vm::resume(fp.caller(), fp.return_point(), value)
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, proto: Ref<Proto>, fp: Frame) -> At {
+        if self.heap.meter.burn() || fp > self.stack.limit {
+            return self.pause_on_entry(proto, fp);
+        }
+        At { ip: proto.entry.get(), fp }
+    }
+
+    /// Calls `callee` in place of the frame `at`.
+    #[inline(always)]
+    pub(super) fn tail_call(&mut self, at: At, callee: Value, args: &[Value]) -> At {
+        at.fp.set(0, callee);
+        args.iter().zip(1..).for_each(|(&arg, register)| at.fp.set(register, arg));
+        match callee.as_closure().map(Proto::of) {
+            Some(proto) if proto.arity == args.len() => self.enter(proto, at.fp),
+            _ => self.call_any(at, args.len()),
+        }
+    }
+
+    /// The same for a procedure of the library.
+    pub(super) fn tail_call_library(&mut self, at: At, name: &'static str, args: &[Value]) -> At {
+        match self.library(name) {
+            Ok(callee) => self.tail_call(at, callee, args),
+            Err(fault) => self.halt(Err(fault)),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn call_any(&mut self, at: At, count: usize) -> At {
+        self.invoke(at, count, None)
+    }
+
+    /// The `count` arguments are in the frame, unless they are too many and are `spilled`.
+    #[inline(always)]
+    fn invoke(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
+        let (fp, callee) = (at.fp, at.fp.get(0));
+        let args = spilled.unwrap_or_else(|| fp.arguments(count));
+        if let Some(native) = self.native(callee) && (native.least..=native.most).contains(&count) {
+            return match (native.call)(self, args) {
+                Ok(value) => Vm::give_back(fp, value),
+                Err(fault) => self.retry_native(at, fault, spilled.is_none().then_some(count)),
+            };
+        }
+        let clauses = callee.as_object(Kind::Cases).map_or(std::slice::from_ref(&callee), |it| it.as_slice());
+        let mut closures = clauses.iter().filter_map(|clause| clause.as_closure());
+        let Some(closure) = closures.find(|&closure| Proto::of(closure).lambda.accepts(count)) else {
+            return self.call_unusual(at, args);
+        };
+        let proto = Proto::of(closure);
+        fp.set(0, closure.into());
+        if proto.lambda.variadic {
+            let (required, rest) = args.split_at(proto.lambda.required());
+            let rest = self.heap.list(rest);
+            if spilled.is_some() {
+                required.iter().zip(1..).for_each(|(&arg, register)| fp.set(register, arg));
+            }
+            fp.set(proto.lambda.parameters.len(), rest);
+        }
+        self.enter(proto, fp)
+    }
+
+    #[inline(never)]
+    fn call_unusual(&mut self, at: At, args: &[Value]) -> At {
+        let callee = at.fp.get(0);
+        if let (Some(parameter), []) = (callee.as_object(Kind::Parameter), args) {
+            let value = self.parameter(parameter.field(0)).unwrap_or(parameter.field(1));
+            return Vm::give_back(at.fp, value);
+        }
+        if self.continuation(callee).is_some() {
+            return match self.heap.values(args) {
+                Ok(values) => self.tail_call(at, callee, &[values]),
+                Err(limit) => self.raise(limit.into(), at),
+            };
+        }
+        match self.heap.as_external::<HostFunction>(callee) {
+            Some(host) if (host.least..=host.most).contains(&args.len()) => match (host.call)(self, args) {
+                Ok(value) => Vm::give_back(at.fp, value),
+                Err(fault) => self.raise_from(callee, fault, at),
+            },
+            _ => self.refuse_call(at, args.len()),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn native_faulted(&mut self, At { ip, fp }: At, fault: Fault) -> At {
+        let Op::CallNative { args, native } = *ip else { unreachable!("the dispatch loop matched it") };
+        let fp = fp.above(args.base.into());
+        fp.set_return_point(ip.next().cast());
+        fp.set(0, native);
+        self.retry_native(At { ip, fp }, fault, Some(args.count.into()))
+    }
+
+    /// A native that found no room may find some after a full collection, so it gets another try
+    /// if its `count` arguments are in the frame.
+    #[cold]
+    fn retry_native(&mut self, at: At, mut fault: Fault, count: Option<usize>) -> At {
+        let callee = at.fp.get(0);
+        if let (Cause::Limit(Limit::Memory), Some(count), Some(native)) = (&fault.cause, count, self.native(callee)) {
+            // The caller's own code is kept for the error, though it may have no frame left.
+            let mark = crate::compile::Site::at(at.ip).map_or(self.runtime.returning.mark, |site| site.info.mark);
+            if self.collect(true, at.fp, &FrameInfo::with_registers(mark, 0..count + 1)).is_ok() {
+                match (native.call)(self, at.fp.arguments(count)) {
+                    Ok(value) => return Vm::give_back(at.fp, value),
+                    Err(again) => fault = again,
+                }
+            }
+        }
+        match *at.ip {
+            Op::CallNative { .. } => self.raise_from_instruction(fault, at),
+            _ => self.raise_from(callee, fault, at),
+        }
+    }
+
+    /// `(apply procedure list)`.
+    #[inline(never)]
+    pub(super) fn apply(&mut self, at: At) -> At {
+        let (callee, list) = (at.fp.get(1), at.fp.get(2));
+        let Some(count) = list.list_len() else {
+            return self.raise_from_instruction(Fault::wrong_type("a list as the last argument", list), at);
+        };
+        self.call_on_all(at, callee, count, list.items())
+    }
+
+    /// `(%apply-values procedure values)`.
+    #[inline(never)]
+    pub(super) fn apply_values(&mut self, at: At) -> At {
+        let (callee, value) = (at.fp.get(1), at.fp.get(2));
+        let values = value.as_object(Kind::Values).map_or(std::slice::from_ref(&value), |it| it.as_slice());
+        self.call_on_all(at, callee, values.len(), values.iter().copied())
+    }
+
+    #[inline(always)]
+    pub(super) fn call_on_all(&mut self, at: At, callee: Value, count: usize, args: impl Iterator<Item = Value>) -> At {
+        at.fp.set(0, callee);
+        if count >= MAX_REGISTERS {
+            return match self.heap.reserve(count * 16).and_then(|()| self.heap.tick(count)) {
+                Ok(()) => self.call_spilled(at, &args.collect::<Vec<_>>()),
+                Err(limit) => self.raise(limit.into(), at),
+            };
+        }
+        args.zip(1..).for_each(|(arg, register)| at.fp.set(register, arg));
+        self.call_any(at, count)
+    }
+
+    #[cold]
+    fn call_spilled(&mut self, at: At, args: &[Value]) -> At {
+        self.invoke(at, args.len(), Some(args))
+    }
+}

@@ -1,0 +1,222 @@
+//! Errors at run time: whom to blame, where to point, and the way to a handler.
+//!
+//! An error points at the user's own code. If it arises inside the library, it takes the name of
+//! the procedure that the user called, and points at that call.
+
+use super::{At, Vm};
+use crate::compile::{Op, Site};
+use crate::expand::{Expr, ExprKind, blame};
+use crate::fault::{Call, Cause, Fault, Result, condition};
+use crate::heap::{External, Kind, Limit, Ref, Value};
+use std::rc::Rc;
+
+/// The most lines of a backtrace, after repeats have been folded.
+const BACKTRACE_LINES: usize = 32;
+/// A stack of this many frames is the likely reason why memory ran out.
+const RUNAWAY_DEPTH: usize = 10_000;
+
+/// What an error object keeps of its fault, besides the message and the irritants.
+pub struct StoredFault(pub Fault);
+
+impl External for StoredFault {
+    fn describe(&self) -> String {
+        "details".into()
+    }
+
+    fn bytes(&self) -> usize {
+        512
+    }
+}
+
+/// The error for reading the variable `reference` while it has no value.
+pub fn undefined(reference: &Expr) -> Fault {
+    let fault = match (&reference.kind, reference.var()) {
+        (ExprKind::Global(global), _) => {
+            let name = global.name.name();
+            Fault::of(Cause::Unbound(name.into()), format!("`{name}` is not defined"))
+        }
+        (_, var) => Fault::new(format!("`{}` is used before its definition has run", var.map_or("", |it| it.name.name()))),
+    };
+    blame(fault, &reference.source)
+}
+
+fn operator(call: &Expr) -> Option<&Expr> {
+    if let ExprKind::Call(parts) = &call.kind { parts.first() } else { None }
+}
+
+fn count_of(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+}
+
+impl Vm {
+    /// The sites of the instruction `at` and of the frames that it returns to, innermost first.
+    fn sites(&self, at: At) -> impl Iterator<Item = &'static Site> + use<> {
+        Site::at(at.ip).into_iter().chain(self.stack.callers(at.fp).map(|(_, point)| Site::of(point)))
+    }
+
+    /// The user's expressions that are under way, innermost first, each with its procedure's name.
+    fn user_calls(&self, at: At) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> + use<> {
+        let calls = self.sites(at).flat_map(|site| {
+            let inlined = site.inlined.iter().rev();
+            let names = inlined.clone().map(|call| Some(operator(call.get())?.source.ident()?.name()));
+            [site.expr].into_iter().chain(inlined.copied()).zip(names.chain([site.proto.get().name()]))
+        });
+        calls.filter(|(expr, _)| expr.source.span.is_some())
+    }
+
+    /// Raises `fault`, which the procedure `callee` gave.
+    pub(super) fn raise_from(&mut self, callee: Value, fault: Fault, at: At) -> At {
+        let fault = self.attribute(fault, self.procedure_name(callee), callee);
+        self.raise(fault, at)
+    }
+
+    /// Raises `fault`, which a builtin that the code at `at` names gave.
+    pub(super) fn raise_from_instruction(&mut self, fault: Fault, at: At) -> At {
+        let mut sites = self.sites(at).peekable();
+        let own = sites.peek().filter(|site| !site.proto.unit().is_library);
+        let native = own.and_then(|site| site.builtin.as_ref()).map(|builtin| builtin.native);
+        let fault = match (native, own) {
+            (Some(native), _) if self.native(native).is_some_and(|it| !it.name.starts_with('%')) => {
+                self.attribute(fault, self.procedure_name(native), native)
+            }
+            // A record's procedure that was not inlined.
+            (_, Some(site)) if site.inlined.is_empty() && site.expr.source.span.is_none() => {
+                self.attribute(fault, site.proto.name().map(str::to_string), Value::FALSE)
+            }
+            _ => {
+                let call = self.user_calls(at).next().map(|(call, _)| call);
+                match call.as_deref().and_then(operator).map(|it| &it.kind) {
+                    Some(ExprKind::Global(global)) if !global.name.name().starts_with('%') => {
+                        self.attribute(fault, Some(global.name.name().into()), global.slot.get())
+                    }
+                    _ => {
+                        let form = call.and_then(|it| it.source.made_by.clone().or(it.source.head().map(|it| it.symbol().clone())));
+                        self.attribute(fault, form.map(|it| it.name().into()), Value::FALSE)
+                    }
+                }
+            }
+        };
+        self.raise(fault, at)
+    }
+
+    /// Puts the name of the procedure `callee` in front of the message of its fault.
+    fn attribute(&self, mut fault: Fault, name: Option<String>, callee: Value) -> Fault {
+        let is_own = fault.span.is_none() && !matches!(fault.cause, Cause::Raised | Cause::Fail | Cause::Exit(_) | Cause::Syntax);
+        if let Some(name) = name.filter(|name| is_own && !name.starts_with('%')) {
+            fault.message = format!("{name}: {}", fault.message);
+        }
+        if matches!(fault.cause, Cause::Argument) && fault.help.is_none() {
+            fault.help = self.signature(callee).map(|signature| format!("it is called as {signature}"));
+        }
+        fault
+    }
+
+    /// The error for a call of something that is no procedure, or does not take `count` arguments.
+    pub(super) fn refuse_call(&mut self, at: At, count: usize) -> At {
+        let callee = at.fp.get(0);
+        let named = self.sites(at).next().and_then(|site| operator(site.expr.get()));
+        if let (Value::ABSENT, Some(name), Op::CallGlobal { .. } | Op::TailCallGlobal { .. }) = (callee, named, *at.ip) {
+            return self.raise(undefined(name), at);
+        }
+        if !self.is_procedure(callee) {
+            let fault = Fault::new("expected a procedure to call, but got").with(callee);
+            return self.raise(fault.help("the first item inside parentheses is called; to make a list, write '(...) or (list ...)"), at);
+        }
+        let clauses = Vm::clauses(callee);
+        let host = self.heap.as_external::<super::HostFunction>(callee).map(|it| (it.least, it.most));
+        let range = match &clauses[..] {
+            [only] => Some((only.lambda.required(), only.arity)),
+            [] if callee.kind() == Some(Kind::Parameter) => Some((0, 0)),
+            _ => self.native(callee).map(|it| (it.least, it.most)).or(host),
+        };
+        let message = match range {
+            Some((least, usize::MAX)) => format!("expected at least {}, but got {count}", count_of(least)),
+            Some((least, most)) if least == most => format!("expected {}, but got {count}", count_of(least)),
+            Some((least, most)) => format!("expected {least} to {}, but got {count}", count_of(most)),
+            None => format!("no clause takes {}", count_of(count)),
+        };
+        let mut fault = Fault::of(Cause::Argument, message);
+        if let Some(span) = clauses.first().and_then(|proto| proto.lambda.source.span.clone()) {
+            fault = fault.note(span, "the procedure is defined here");
+        }
+        let name = self.procedure_name(callee).unwrap_or_else(|| "this procedure".into());
+        let fault = self.attribute(fault, Some(name), callee);
+        self.raise(fault, at)
+    }
+
+    /// `(%raise-error message irritants)`.
+    pub(super) fn raise_error(&mut self, at: At) -> At {
+        let mut fault = Fault::new(self.displayed(at.fp.get(1), usize::MAX));
+        fault.irritants = at.fp.get(2).items().collect();
+        self.raise(fault, at)
+    }
+
+    /// `(%uncaught object)`: ends the run, since no handler is left to take `object`.
+    pub(super) fn uncaught(&mut self, at: At) -> At {
+        let raised = at.fp.get(1);
+        let stored = raised.as_object(Kind::Condition).and_then(|error| {
+            let mut fault = self.heap.as_external::<StoredFault>(error.field(condition::DETAILS))?.0.clone();
+            let irritants = error.field(condition::IRRITANTS);
+            fault.irritants = irritants.items().take(irritants.list_len().unwrap_or(1)).collect();
+            Some(fault)
+        });
+        self.raise(stored.unwrap_or_else(|| Fault::of(Cause::Raised, "nothing caught the raise of").with(raised)), at)
+    }
+
+    /// Hands `fault` to the current handler, in place of the frame `at`, or ends the run with it.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn raise(&mut self, mut fault: Fault, at: At) -> At {
+        if let Cause::Fail = fault.cause {
+            return self.fail(at);
+        }
+        if fault.span.is_none() && let Some((call, _)) = self.user_calls(at).next() {
+            fault = blame(fault, &call.source);
+        }
+        if fault.cause.ends_the_run() || self.handlers().is_nil() {
+            self.add_backtrace(&mut fault, at);
+            return self.halt(Err(fault));
+        }
+        match self.error_object(fault) {
+            Ok(error) => self.tail_call_library(at, "raise", &[error]),
+            Err(fault) => self.halt(Err(fault)),
+        }
+    }
+
+    fn error_object(&mut self, mut fault: Fault) -> Result<Value> {
+        let irritants = std::mem::take(&mut fault.irritants);
+        if let (Cause::Raised, &[raised]) = (&fault.cause, &irritants[..]) {
+            return Ok(raised);
+        }
+        let (message, irritants) = (self.heap.string(&fault.message)?, self.heap.list(&irritants));
+        let details = self.heap.external(Rc::new(StoredFault(fault)));
+        Ok(self.heap.tuple(Kind::Condition, [message, irritants, details]).into())
+    }
+
+    fn add_backtrace(&self, fault: &mut Fault, at: At) {
+        let (mut lines, mut depth) = (Vec::<(Ref<Expr>, Option<&str>, usize)>::new(), 0);
+        for (expr, name) in self.user_calls(at) {
+            depth += 1;
+            // Mutual recursion folds too: a call seen among the last few lines is a repeat.
+            match lines.iter().rposition(|line| line.0 == expr).filter(|index| lines.len() - index <= 4) {
+                Some(index) => lines[index].2 += 1,
+                None if lines.len() < BACKTRACE_LINES => lines.push((expr, name, 1)),
+                None if depth > RUNAWAY_DEPTH => break,
+                None => {}
+            }
+        }
+        if let Cause::Limit(Limit::Memory) = fault.cause && fault.help.is_none() {
+            let busiest = lines.iter().max_by_key(|line| line.2).filter(|_| depth > RUNAWAY_DEPTH);
+            fault.message = format!("the memory limit of {} MiB was reached", self.heap.cap() >> 20);
+            if let Some((call, name, _)) = busiest {
+                fault.message += &format!(" by deep recursion in {}", name.map_or("a procedure".into(), |it| format!("`{it}`")));
+                fault.span = call.source.span.clone();
+                fault.help = Some("does the recursion have a case that stops, and does each call get closer to it?".into());
+            }
+        }
+        fault.backtrace.extend(lines.into_iter().filter_map(|(expr, name, repeats)| {
+            Some(Call { procedure: name.map(str::to_string), span: expr.source.span.clone()?, repeats })
+        }));
+        fault.backtrace.truncate(BACKTRACE_LINES);
+    }
+}

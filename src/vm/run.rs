@@ -1,0 +1,202 @@
+//! Runs: how they start, nest, pause at safe points, and end.
+
+use super::choice::Search;
+use super::control::dynamic;
+use super::{At, Vm};
+use crate::compile::{Proto, Site};
+use crate::deep::deeper;
+use crate::fault::{Cause, Fault, Result};
+use crate::heap::{Frame, FrameInfo, Frames, Kind, Limit, Ref, Root, Value};
+
+/// How deep macro bodies and libraries may run inside each other.
+const MAX_NESTED_RUNS: usize = 200;
+
+#[derive(Default)]
+pub struct Run {
+    pub outcome: Option<Result<Value>>,
+    /// What each nested run will go back to.
+    outer: Vec<(Frames, Value, Search)>,
+    /// Where a run that spent its steps can go on.
+    pub suspended: Option<At>,
+    pub failures_before: u64,
+}
+
+/// The choices that a run left open.
+#[derive(Clone)]
+pub struct OpenSearch {
+    pub choice: Root,
+    trail: Root,
+    barrier: Root,
+}
+
+impl Vm {
+    /// Calls `procedure` as a new problem, with no choices open and no handlers.
+    pub fn call(&mut self, procedure: Value, args: &[Value]) -> Result<Value> {
+        let at = self.begin();
+        let at = self.call_on_all(at, procedure, args.len(), args.iter().copied());
+        self.finish(at)
+    }
+
+    /// The choices that the last run left open, if any.
+    pub fn open_search(&mut self) -> Option<OpenSearch> {
+        let Search { choice, trail, barrier, .. } = self.search;
+        let [choice, trail, barrier] = (choice != barrier).then_some([choice, trail, barrier])?.map(|it| self.heap.root(it));
+        Some(OpenSearch { choice, trail, barrier })
+    }
+
+    /// Backtracks into `open`, which must not be used again, for its next solution.
+    pub fn retry(&mut self, open: &OpenSearch) -> Result<Value> {
+        let at = self.begin();
+        (self.search.trail, self.search.barrier) = (open.trail.get(), open.barrier.get());
+        self.search.floor = self.tick_clock();
+        self.search.set_choice(open.choice.get());
+        let at = self.backtrack(at);
+        self.finish(at)
+    }
+
+    /// Goes on with the run that spent its steps, unless something else has run since.
+    pub fn resume_run(&mut self) -> Option<Result<Value>> {
+        let at = self.run.suspended.take()?;
+        Some(self.finish(at))
+    }
+
+    /// Gives up the run that spent its steps, if there is one.
+    pub fn abandon_run(&mut self) {
+        if self.run.suspended.take().is_some() {
+            self.leave_all_searches();
+            self.stack.below = Frames::NONE;
+        }
+    }
+
+    fn begin(&mut self) -> At {
+        self.abandon_run();
+        self.heap.meter.stop_soon();
+        self.run.failures_before = self.statistics.failures;
+        self.dynamic = self.heap.tuple(Kind::Internal, [Value::NIL; 3]).into();
+        self.start_afresh()
+    }
+
+    fn start_afresh(&mut self) -> At {
+        let barrier = self.new_barrier(false);
+        self.search = Search { choice: barrier, barrier, clock: self.search.clock, ..Search::default() };
+        self.stack.below = Frames::NONE;
+        self.underflow()
+    }
+
+    fn underflow(&self) -> At {
+        At { ip: Ref::first(&self.runtime.ops).next(), fp: self.stack.bottom }
+    }
+
+    fn finish(&mut self, at: At) -> Result<Value> {
+        self.dispatch(at);
+        let outcome = self.run.outcome.take().expect("only `halt` ends the dispatch loop");
+        if let Err(fault) = &outcome && self.run.suspended.is_none() {
+            self.leave_all_searches();
+            self.stack.below = Frames::NONE;
+            if matches!(fault.cause, Cause::Limit(Limit::Memory)) && self.run.outer.is_empty() {
+                self.start_afresh();
+                // This makes room for the next run, whose own collections report a lack of it.
+                _ = self.collect_while_idle();
+            }
+        }
+        outcome
+    }
+
+    /// A full collection while nothing is running.
+    pub fn collect_while_idle(&mut self) -> Result<()> {
+        self.abandon_run();
+        self.stack.bottom.set(0, Value::FALSE);
+        Ok(self.collect(true, self.stack.bottom, Ref::to(&self.runtime.returning).get())?)
+    }
+
+    /// Calls `procedure` in a run of its own, which no continuation or choice can cross. The
+    /// stack must be empty: either nothing is running, or this is inside `%detach`.
+    pub(super) fn call_nested(&mut self, procedure: Value, args: &[Value]) -> Result<Value> {
+        if self.run.outer.len() >= MAX_NESTED_RUNS {
+            let message = format!("the limit of {MAX_NESTED_RUNS} macro and library bodies running inside each other was reached");
+            return Err(Fault::of(Cause::TooLarge, message));
+        }
+        self.abandon_run();
+        if self.dynamic.is_nil() {
+            self.begin();
+        }
+        self.run.outer.push((self.stack.below, self.dynamic, self.search));
+        let wind = self.new_wind(Value::FALSE, Value::FALSE);
+        self.dynamic = self.dynamic_with(dynamic::WINDS, wind);
+        self.dynamic = self.dynamic_with(dynamic::HANDLERS, Value::NIL);
+        let at = self.start_afresh();
+        let at = self.call_on_all(at, procedure, args.len(), args.iter().copied());
+        let outcome = deeper(|| self.finish(at));
+        let (below, dynamic, search) = self.run.outer.pop().expect("it was pushed above");
+        (self.stack.below, self.dynamic, self.search) = (below, dynamic, Search { clock: self.search.clock, ..search });
+        outcome
+    }
+
+    /// `(%detach native arg ...)`: calls a native with the stack empty, so that it may make nested
+    /// runs. It must root what it needs after one.
+    pub(super) fn detach(&mut self, at: At) -> At {
+        let native = self.native(at.fp.get(1)).expect("the library passes a native");
+        let args: Vec<Value> = at.fp.get(2).items().collect();
+        self.stack.capture(&mut self.heap, at.fp);
+        match (native.call)(self, &args) {
+            Ok(value) => self.return_to(self.stack.below, value),
+            Err(fault) => self.raise_from_instruction(fault, At { fp: self.stack.bottom, ..at }),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn pause_on_entry(&mut self, proto: Ref<Proto>, mut fp: Frame) -> At {
+        if fp > self.stack.limit {
+            self.stack.capture(&mut self.heap, fp);
+            fp = self.stack.lower(fp, proto.lambda.parameters.len() + 1);
+        }
+        self.safe_point(At { ip: proto.entry.get(), fp }, &proto.on_entry, |fault| match proto.lambda.source.span {
+            Some(_) => crate::expand::blame(fault, &proto.lambda.source),
+            None => fault,
+        })
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn pause_in_loop(&mut self, at: At, site: Ref<Site>) -> At {
+        self.safe_point(at, &site.info, |fault| crate::expand::blame(fault, &site.expr.source))
+    }
+
+    /// `return_to`, by way of a safe point.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn pause_on_return(&mut self, frames: Frames, value: Value) -> At {
+        self.stack.below = frames;
+        self.stack.bottom.set(0, value);
+        self.safe_point(self.underflow(), Ref::to(&self.runtime.returning).get(), |fault| fault)
+    }
+
+    /// Collects if it is time to, and checks the limits. `info` describes the frame `at`.
+    fn safe_point(&mut self, at: At, info: &FrameInfo, place: impl FnOnce(Fault) -> Fault) -> At {
+        let collected = if self.heap.wants_collection() { self.collect(false, at.fp, info) } else { Ok(()) };
+        let most = if self.heap.is_stressed() { 0 } else { i64::MAX };
+        let Err(limit) = collected.and_then(|()| self.heap.meter.refuel(most)) else { return at };
+        if limit == Limit::Steps && self.run.outer.is_empty() {
+            self.run.suspended = Some(at);
+        }
+        self.raise(place(limit.into()), At { fp: at.fp, ..self.underflow() })
+    }
+
+    pub(super) fn collect(&mut self, full: bool, fp: Frame, info: &FrameInfo) -> std::result::Result<(), Limit> {
+        let Vm { heap, stack, dynamic, search, run, links, .. } = self;
+        heap.collect(full, |tracer| {
+            if tracer.is_full() {
+                links.recent = Default::default();
+            }
+            tracer.frame(fp, info);
+            tracer.stack(stack, fp);
+            let outer = run.outer.iter_mut().map(|(below, dynamic, search)| (Some(below), dynamic, search));
+            for (below, dynamic, search) in outer.chain([(None, dynamic, search)]) {
+                below.into_iter().for_each(|below| tracer.value(&mut below.segment));
+                tracer.value(dynamic);
+                search.trace(tracer);
+            }
+        })
+    }
+}

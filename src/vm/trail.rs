@@ -1,0 +1,106 @@
+//! The trail: what backtracking must undo.
+//!
+//! The trail is a tree of entries, each of which holds the value that its place does not. Crossing
+//! an entry in either direction swaps the two, so a branch can be undone and later redone.
+//!
+//! A variable's stamp is the time when it was made or last trailed. A `set!` is trailed only if
+//! the stamp is older than `threshold`, the time of the newest choice: so once for each choice at
+//! most, and never with no choice open.
+
+use super::Vm;
+use crate::heap::{Kind, Object, Slot, Value, table};
+
+const PARENT: usize = 0;
+const DEPTH: usize = 1;
+/// A cell, the address of a global's slot, a pair, a vector or a hash table.
+const PLACE: usize = 2;
+const VALUE: usize = 3;
+/// A variable's stamp, the index in a pair or a vector, or the hash of a table's key.
+const DETAIL: usize = 4;
+const KEY: usize = 5;
+
+const CELL_VALUE: usize = 0;
+const CELL_STAMP: usize = 1;
+
+fn depth(trail: Value) -> i64 {
+    if trail.is_nil() { 0 } else { trail.assume_object().field(DEPTH).assume_fixnum() }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub fn cell(&mut self, value: Value) -> Value {
+        self.heap.tuple(Kind::Cell, [value, self.search.clock]).into()
+    }
+
+    #[inline(always)]
+    pub fn set_cell(&mut self, cell: Object, value: Value, undoable: bool) {
+        if cell.field(CELL_STAMP).is_before(self.search.threshold) && undoable {
+            return self.change(cell.into(), value, self.search.clock, Value::FALSE);
+        }
+        cell.set_field(&mut self.heap, CELL_VALUE, value);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_global(&mut self, slot: &Slot, value: Value, undoable: bool) {
+        if slot.stamp.get().is_before(self.search.threshold) && undoable {
+            return self.change(slot.address(), value, self.search.clock, Value::FALSE);
+        }
+        slot.set(&mut self.heap, value);
+    }
+
+    /// Puts `value` in a place, in a way that backtracking undoes if a choice is open.
+    #[inline(never)]
+    pub fn change(&mut self, place: Value, value: Value, detail: Value, key: Value) {
+        let trail = self.search.trail;
+        let entry = self.heap.tuple(Kind::Internal, [trail, Value::fixnum(depth(trail) + 1), place, value, detail, key]);
+        self.cross(entry);
+        if self.has_open_choice() {
+            self.search.trail = entry.into();
+        }
+    }
+
+    /// Swaps what `entry` holds with what its place does.
+    fn cross(&mut self, entry: Object) {
+        let heap = &mut self.heap;
+        let [place, value, detail] = [PLACE, VALUE, DETAIL].map(|field| entry.field(field));
+        let old;
+        if place.is_fixnum() {
+            let slot = Slot::at(place);
+            old = slot.get();
+            slot.set(heap, value);
+            entry.set_field(heap, DETAIL, slot.stamp.replace(detail));
+        } else if let Some(cell) = place.as_object(Kind::Cell) {
+            old = cell.field(CELL_VALUE);
+            cell.set_field(heap, CELL_VALUE, value);
+            entry.set_field(heap, DETAIL, cell.field(CELL_STAMP));
+            cell.set_field(heap, CELL_STAMP, detail);
+        } else if let Some(pair) = place.as_pair() {
+            let is_car = detail.as_index() == 0;
+            old = if is_car { pair.car() } else { pair.cdr() };
+            if is_car { pair.set_car(heap, value) } else { pair.set_cdr(heap, value) }
+        } else if let Some(vector) = place.as_vector() {
+            old = vector.get(detail.as_index());
+            vector.set(heap, detail.as_index(), value);
+        } else {
+            old = table::swap(heap, place.assume_object(), detail.assume_fixnum() as u64, entry.field(KEY), value);
+        }
+        entry.set_field(heap, VALUE, old);
+    }
+
+    /// Undoes back to the branch that the trail shares with `mark`, then redoes out to `mark`.
+    #[inline(never)]
+    pub(super) fn move_trail_to(&mut self, mark: Value) {
+        let (mut from, mut to, mut redo) = (self.search.trail, mark, Vec::new());
+        while from != to {
+            if depth(from) >= depth(to) {
+                self.cross(from.assume_object());
+                from = from.assume_object().field(PARENT);
+            } else {
+                redo.push(to.assume_object());
+                to = to.assume_object().field(PARENT);
+            }
+        }
+        redo.into_iter().rev().for_each(|entry| self.cross(entry));
+        self.search.trail = mark;
+    }
+}
