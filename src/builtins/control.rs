@@ -19,7 +19,9 @@ fn cause(vm: &Vm, value: Value) -> Option<Cause> {
 
 fn record_of(vm: &Vm, record: Value, type_: Value) -> Result<Object> {
     let found = record.as_object(Kind::Record).filter(|it| it.field(0) == type_);
-    found.ok_or_else(|| Fault::wrong_type(&format!("a record of type {}", type_name(&vm.heap, type_)), record))
+    found.ok_or_else(|| {
+        Fault::wrong_type(&format!("a record of type {}", type_name(&vm.heap, type_)), record)
+    })
 }
 
 builtins! {

@@ -20,24 +20,47 @@ pub struct Options {
 }
 
 fn command() -> Command {
-    let option = |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help);
-    Command::new("ambit").version(env!("CARGO_PKG_VERSION")).about(env!("CARGO_PKG_DESCRIPTION")).args([
-        Arg::new("script").value_names(["FILE", "ARG"]).num_args(1..).trailing_var_arg(true).help("The script to run (- for stdin), and its arguments"),
-        option("eval", "FORMS", "Run FORMS, and write the last value").short('e').allow_hyphen_values(true),
-        Arg::new("include").short('I').value_name("DIR").action(ArgAction::Append).value_parser(value_parser!(PathBuf)).help("Look for libraries in DIR too"),
-        option("seed", "N", "Seed `ramb` and `random`, to repeat a run").value_parser(value_parser!(u64)),
-        option("order", "ORDER", "How collectors search").value_parser(["depth-first", "breadth-first"]),
-        option("max-memory", "SIZE", "Stop at this much memory, such as 512M [default: 2G]").value_parser(size),
-        option("max-steps", "N", "Stop after N steps").value_parser(value_parser!(u64)),
-        option("timeout", "SECONDS", "Stop after this long").value_parser(duration),
-        Arg::new("sandbox").long("sandbox").action(ArgAction::SetTrue).help("Allow no files, environment or exit"),
-    ])
+    let option =
+        |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help);
+    Command::new("ambit")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .args([
+            Arg::new("script")
+                .value_names(["FILE", "ARG"])
+                .num_args(1..)
+                .trailing_var_arg(true)
+                .help("The script to run (- for stdin), and its arguments"),
+            option("eval", "FORMS", "Run FORMS, and write the last value")
+                .short('e')
+                .allow_hyphen_values(true),
+            Arg::new("include")
+                .short('I')
+                .value_name("DIR")
+                .action(ArgAction::Append)
+                .value_parser(value_parser!(PathBuf))
+                .help("Look for libraries in DIR too"),
+            option("seed", "N", "Seed `ramb` and `random`, to repeat a run")
+                .value_parser(value_parser!(u64)),
+            option("order", "ORDER", "How collectors search")
+                .value_parser(["depth-first", "breadth-first"]),
+            option("max-memory", "SIZE", "Stop at this much memory, such as 512M [default: 2G]")
+                .value_parser(size),
+            option("max-steps", "N", "Stop after N steps").value_parser(value_parser!(u64)),
+            option("timeout", "SECONDS", "Stop after this long").value_parser(duration),
+            Arg::new("sandbox")
+                .long("sandbox")
+                .action(ArgAction::SetTrue)
+                .help("Allow no files, environment or exit"),
+        ])
 }
 
 /// A count of bytes, with K, M or G for a power of 1024.
 fn size(text: &str) -> Result<usize, String> {
     let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power = ["", "k", "m", "g", "t"].iter().position(|&it| it == unit.to_lowercase().trim_end_matches(['b', 'i']));
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|&it| it == unit.to_lowercase().trim_end_matches(['b', 'i']));
     match (digits.trim().parse::<f64>(), power) {
         (Ok(count), Some(power)) if count * 1024_f64.powi(power as i32) >= f64::from(4 << 20) => {
             Ok((count * 1024_f64.powi(power as i32)).min(2_f64.powi(56)) as usize)
@@ -47,8 +70,12 @@ fn size(text: &str) -> Result<usize, String> {
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    let (number, scale) = text.strip_suffix("ms").map_or((text.trim_end_matches('s'), 1.0), |number| (number, 1e-3));
-    let seconds = number.parse::<f64>().ok().and_then(|count| Duration::try_from_secs_f64(count * scale).ok());
+    let (number, scale) =
+        text.strip_suffix("ms").map_or((text.trim_end_matches('s'), 1.0), |number| (number, 1e-3));
+    let seconds = number
+        .parse::<f64>()
+        .ok()
+        .and_then(|count| Duration::try_from_secs_f64(count * scale).ok());
     seconds.ok_or("expected a number of seconds, such as 10 or 0.5".into())
 }
 
@@ -56,15 +83,17 @@ impl Options {
     /// Exits with status 2 on wrong usage.
     pub fn parse() -> Options {
         let matches = command().get_matches();
-        let mut command_line: Vec<String> = matches.get_many("script").into_iter().flatten().cloned().collect();
-        let job = match (matches.get_one::<String>("eval"), command_line.first().map(String::as_str)) {
-            (Some(forms), _) => {
-                command_line.insert(0, "ambit".into());
-                Job::Forms(forms.clone())
-            }
-            (None, Some("-") | None) => Job::Stdin,
-            (None, Some(path)) => Job::File(path.into()),
-        };
+        let mut command_line: Vec<String> =
+            matches.get_many("script").into_iter().flatten().cloned().collect();
+        let job =
+            match (matches.get_one::<String>("eval"), command_line.first().map(String::as_str)) {
+                (Some(forms), _) => {
+                    command_line.insert(0, "ambit".into());
+                    Job::Forms(forms.clone())
+                }
+                (None, Some("-") | None) => Job::Stdin,
+                (None, Some(path)) => Job::File(path.into()),
+            };
         let max_memory = matches.get_one("max-memory").copied().unwrap_or(DEFAULT_MEMORY_CAP);
         Options { job, max_memory, command_line, matches }
     }
@@ -73,10 +102,15 @@ impl Options {
         let matches = &self.matches;
         vm.sandboxed = matches.get_flag("sandbox");
         vm.world.command_line = self.command_line.clone();
-        vm.world.breadth_first = matches.get_one::<String>("order").is_some_and(|order| order == "breadth-first");
+        vm.world.breadth_first =
+            matches.get_one::<String>("order").is_some_and(|order| order == "breadth-first");
         matches.get_one("seed").into_iter().for_each(|&seed| vm.world.random.seed(seed));
-        vm.names.search_path.borrow_mut().extend(matches.get_many::<PathBuf>("include").into_iter().flatten().cloned());
+        vm.names
+            .search_path
+            .borrow_mut()
+            .extend(matches.get_many::<PathBuf>("include").into_iter().flatten().cloned());
         vm.heap.meter.step_limit = matches.get_one("max-steps").copied();
-        vm.heap.meter.deadline = matches.get_one("timeout").and_then(|&timeout| Instant::now().checked_add(timeout));
+        vm.heap.meter.deadline =
+            matches.get_one("timeout").and_then(|&timeout| Instant::now().checked_add(timeout));
     }
 }

@@ -20,7 +20,11 @@ pub fn main() -> ExitCode {
     options.configure(&mut vm);
     let outcome = run(&mut vm, &options.job);
     let flushed = vm.world.ports.flush_all();
-    let status = [outcome, flushed].into_iter().filter_map(Result::err).map(|fault| report(&vm, &fault)).max();
+    let status = [outcome, flushed]
+        .into_iter()
+        .filter_map(Result::err)
+        .map(|fault| report(&vm, &fault))
+        .max();
     // The process is about to end, which frees the heap faster than dropping it would.
     std::mem::forget(vm);
     ExitCode::from(status.unwrap_or(0))
@@ -34,7 +38,9 @@ fn run(vm: &mut Vm, job: &Job) -> Result<()> {
         }
         Job::Stdin => {
             let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).map_err(|error| crate::port::failure("read", "stdin", &error))?;
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map_err(|error| crate::port::failure("read", "stdin", &error))?;
             run_source(vm, crate::reader::decode("<stdin>", None, &bytes)?, true).map(drop)
         }
         Job::Forms(text) => {

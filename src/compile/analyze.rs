@@ -41,14 +41,18 @@ pub struct Procedure {
     pub has_closure: bool,
 }
 
-pub fn analyze(top: &Rc<Lambda>, assigned: &mut Vec<Rc<Global>>) -> Result<(Facts, Vec<Procedure>)> {
+pub fn analyze(
+    top: &Rc<Lambda>,
+    assigned: &mut Vec<Rc<Global>>,
+) -> Result<(Facts, Vec<Procedure>)> {
     let mut facts = Facts::default();
     facts.find_loops(&top.body, assigned);
     let mut scopes = Scopes { facts, ..Scopes::default() };
     scopes.procedure(top, None);
     let Scopes { mut facts, mut procedures, groups, .. } = scopes;
     if let Some(var) = procedures[0].free.first() {
-        let message = format!("`{}` has no value yet while macros are being expanded", var.name.name());
+        let message =
+            format!("`{}` has no value yet while macros are being expanded", var.name.name());
         return Err(blame(Fault::of(Cause::Syntax, message), &top.source));
     }
 
@@ -58,7 +62,9 @@ pub fn analyze(top: &Rc<Lambda>, assigned: &mut Vec<Rc<Global>>) -> Result<(Fact
         let is_bare = |var: &Ref<Var>| {
             let known = &facts.procedures[var];
             let mut free = procedures[facts.positions[&Ref::to(&*known.lambda)]].free.iter();
-            known.calls == known.mentions && free.all(|it| inside.contains(&Ref::to(it)) || facts.form(it) == Some(Form::Bare))
+            known.calls == known.mentions
+                && free
+                    .all(|it| inside.contains(&Ref::to(it)) || facts.form(it) == Some(Form::Bare))
         };
         if group.iter().all(is_bare) {
             group.iter().for_each(|var| facts.set_form(var, Form::Bare));
@@ -66,9 +72,11 @@ pub fn analyze(top: &Rc<Lambda>, assigned: &mut Vec<Rc<Global>>) -> Result<(Fact
     }
     for Procedure { lambda, free, own_name, has_closure } in &mut procedures {
         free.retain(|var| facts.form(var) != Some(Form::Bare));
-        let own = free.iter().position(|var| own_name.as_ref().is_some_and(|own| Rc::ptr_eq(own, var)));
+        let own =
+            free.iter().position(|var| own_name.as_ref().is_some_and(|own| Rc::ptr_eq(own, var)));
         // A continuation's code is a `throw`, which reads the closure that the VM made for it.
-        *has_closure = !free.is_empty() || matches!(&lambda.body.kind, ExprKind::Instruction(it) if it.name() == "throw");
+        *has_closure = !free.is_empty()
+            || matches!(&lambda.body.kind, ExprKind::Instruction(it) if it.name() == "throw");
         *own_name = own.map(|position| free.remove(position));
     }
     Ok((facts, procedures))
@@ -87,15 +95,26 @@ impl Facts {
         self.nodes += 1;
         match &expr.kind {
             ExprKind::Fix(group, _) => self.procedures.extend(group.iter().map(|(var, lambda)| {
-                (Ref::to(&**var), Known { lambda: lambda.clone(), form: Form::Closure, mentions: 0, calls: 0 })
+                (
+                    Ref::to(&**var),
+                    Known { lambda: lambda.clone(), form: Form::Closure, mentions: 0, calls: 0 },
+                )
             })),
-            ExprKind::Local(var) => _ = self.procedures.entry(Ref::to(var)).and_modify(|it| it.mentions += 1),
+            ExprKind::Local(var) => {
+                _ = self.procedures.entry(Ref::to(var)).and_modify(|it| it.mentions += 1)
+            }
             ExprKind::Call(parts) => {
-                if let Some(known) = parts[0].var().and_then(|var| self.procedures.get_mut(&Ref::to(var))) {
-                    known.calls += usize::from(!known.lambda.variadic && known.lambda.accepts(parts.len() - 1));
+                if let Some(known) =
+                    parts[0].var().and_then(|var| self.procedures.get_mut(&Ref::to(var)))
+                {
+                    known.calls += usize::from(
+                        !known.lambda.variadic && known.lambda.accepts(parts.len() - 1),
+                    );
                 }
             }
-            ExprKind::SetGlobal(global, _, how) if *how != Assignment::Definition => assigned.push(global.clone()),
+            ExprKind::SetGlobal(global, _, how) if *how != Assignment::Definition => {
+                assigned.push(global.clone())
+            }
             _ => {}
         }
         expr.each_child(|child| self.find_loops(child, assigned));
@@ -106,7 +125,10 @@ impl Facts {
             && !lambda.variadic
         {
             let mut budget = TAIL_SEARCH;
-            if self.tail_calls(var, body, &mut budget) + self.tail_calls(var, &lambda.body, &mut budget) == calls {
+            if self.tail_calls(var, body, &mut budget)
+                + self.tail_calls(var, &lambda.body, &mut budget)
+                == calls
+            {
                 self.set_form(var, Form::Loop);
             }
         }
@@ -118,11 +140,17 @@ impl Facts {
             return 0;
         }
         *budget -= 1;
-        let mut within = |tails: &mut dyn Iterator<Item = &Expr>| deeper(|| tails.map(|tail| self.tail_calls(var, tail, budget)).sum());
+        let mut within = |tails: &mut dyn Iterator<Item = &Expr>| {
+            deeper(|| tails.map(|tail| self.tail_calls(var, tail, budget)).sum())
+        };
         match &expr.kind {
-            ExprKind::Call(parts) => usize::from(matches!(&parts[0].kind, ExprKind::Local(callee) if Rc::ptr_eq(callee, var))),
+            ExprKind::Call(parts) => usize::from(
+                matches!(&parts[0].kind, ExprKind::Local(callee) if Rc::ptr_eq(callee, var)),
+            ),
             ExprKind::If(parts) => within(&mut parts[1..].iter()),
-            ExprKind::Or(parts) | ExprKind::Sequence(parts) => within(&mut parts.last().into_iter()),
+            ExprKind::Or(parts) | ExprKind::Sequence(parts) => {
+                within(&mut parts.last().into_iter())
+            }
             ExprKind::Let(_, body) => within(&mut [&**body].into_iter()),
             ExprKind::Choose(_, alternatives) => within(&mut alternatives.iter()),
             ExprKind::Fix(group, body) => {
@@ -158,7 +186,12 @@ impl Scopes {
     fn procedure(&mut self, lambda: &Rc<Lambda>, own_name: Option<&Rc<Var>>) {
         self.facts.positions.insert(Ref::to(lambda), self.procedures.len());
         self.open.push(self.procedures.len());
-        self.procedures.push(Procedure { lambda: lambda.clone(), free: Vec::new(), own_name: own_name.cloned(), has_closure: true });
+        self.procedures.push(Procedure {
+            lambda: lambda.clone(),
+            free: Vec::new(),
+            own_name: own_name.cloned(),
+            has_closure: true,
+        });
         self.bind(&lambda.parameters);
         deeper(|| self.walk(&lambda.body));
         self.open.pop();

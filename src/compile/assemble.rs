@@ -36,7 +36,11 @@ pub struct Assembler {
 
 /// Has `change` replace the index that `op` jumps to.
 fn retarget(op: &mut Op, change: impl Fn(usize) -> i32) {
-    op.roles(|role| if let Role::Jumps(to) = role { to.0 = change(to.0 as usize) });
+    op.roles(|role| {
+        if let Role::Jumps(to) = role {
+            to.0 = change(to.0 as usize)
+        }
+    });
 }
 
 fn target(op: Op) -> Option<usize> {
@@ -72,7 +76,12 @@ impl Assembler {
         Ref::to(&self.parts[self.parts.len() - 1])
     }
 
-    pub fn finish(mut self, proto: &Proto, places: FxHashMap<Ref<Var>, Place>, operands: Vec<(Ref<Expr>, Operand)>) -> Rc<Code> {
+    pub fn finish(
+        mut self,
+        proto: &Proto,
+        places: FxHashMap<Ref<Var>, Place>,
+        operands: Vec<(Ref<Expr>, Operand)>,
+    ) -> Rc<Code> {
         self.push(Op::End { code: Ref::unset() }, None);
         for op in &mut self.ops {
             retarget(op, |label| self.labels[label].expect("each label is placed") as i32);
@@ -81,16 +90,29 @@ impl Assembler {
         let mut live = liveness(&self.ops);
 
         let ops: Box<[Cell<Op>]> = self.ops.iter().copied().map(Cell::new).collect();
-        let origins = self.origins.into_iter().enumerate().filter_map(|(index, origin)| Some((index, origin?)));
-        let (indices, sites): (Vec<_>, Vec<_>) = origins.map(|(index, Origin { expr, inlined, builtin })| {
-            let info = FrameInfo { mark: proto.on_entry.mark, live: live.remove(&index).unwrap_or_default().into() };
-            let op = Ref::first(&ops).cast().offset((index * size_of::<Op>()) as isize);
-            (index, Site { info, op, proto: Ref::to(proto), expr, inlined, builtin })
-        }).unzip();
+        let origins = self
+            .origins
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, origin)| Some((index, origin?)));
+        let (indices, sites): (Vec<_>, Vec<_>) = origins
+            .map(|(index, Origin { expr, inlined, builtin })| {
+                let info = FrameInfo {
+                    mark: proto.on_entry.mark,
+                    live: live.remove(&index).unwrap_or_default().into(),
+                };
+                let op = Ref::first(&ops).cast::<Op>().offset((index * size_of::<Op>()) as isize);
+                (index, Site { info, op, proto: Ref::to(proto), expr, inlined, builtin })
+            })
+            .unzip();
         let code = Rc::new(Code { ops, sites: sites.into(), places, operands, _parts: self.parts });
 
         for (index, site) in indices.into_iter().zip(&code.sites) {
-            self.ops[index].roles(|role| if let Role::Site(own) = role { *own = Ref::to(site) });
+            self.ops[index].roles(|role| {
+                if let Role::Site(own) = role {
+                    *own = Ref::to(site)
+                }
+            });
         }
         for (index, (mut op, place)) in self.ops.into_iter().zip(&code.ops).enumerate() {
             retarget(&mut op, |to| (to as i32 - index as i32) * size_of::<Op>() as i32);
@@ -106,7 +128,9 @@ impl Assembler {
         for index in (0..ops.len()).rev() {
             match (ops[index], target(ops[index]).map(|to| ops[to])) {
                 (Op::Loop { .. }, _) => {}
-                (Op::Jump { .. }, Some(end @ (Op::Return { .. } | Op::ReturnK { .. }))) => ops[index] = end,
+                (Op::Jump { .. }, Some(end @ (Op::Return { .. } | Op::ReturnK { .. }))) => {
+                    ops[index] = end
+                }
                 (_, Some(Op::Jump { to })) => retarget(&mut ops[index], |_| to.0),
                 _ => {}
             }

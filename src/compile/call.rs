@@ -29,7 +29,14 @@ enum Callee {
 
 /// The library procedures that must not keep their caller's frame, since they end in a tail call.
 const TAIL_CALLERS: &[&str] = &[
-    "any", "apply", "call-with-current-continuation", "call-with-values", "call/cc", "call/ec", "eval", "every",
+    "any",
+    "apply",
+    "call-with-current-continuation",
+    "call-with-values",
+    "call/cc",
+    "call/ec",
+    "eval",
+    "every",
 ];
 
 /// Only so many operands, each of so many nodes, are searched for the registers that they read.
@@ -52,7 +59,10 @@ impl Emitter<'_> {
                 return Ok(());
             }
             _ => {
-                let known = operator.var().and_then(|var| self.unit.procedure(var)).map(|lambda| self.unit.proto(lambda));
+                let known = operator
+                    .var()
+                    .and_then(|var| self.unit.procedure(var))
+                    .map(|lambda| self.unit.proto(lambda));
                 match known.filter(|proto| proto.arity == args.len()) {
                     Some(proto) if !proto.has_closure() => Callee::Known(Ref::to(proto)),
                     known => {
@@ -61,7 +71,9 @@ impl Emitter<'_> {
                         }
                         let value = self.operand(operator)?;
                         let src = self.in_register(value)?;
-                        known.map_or(Callee::Value(src), |proto| Callee::Closure(src, Ref::to(proto)))
+                        known.map_or(Callee::Value(src), |proto| {
+                            Callee::Closure(src, Ref::to(proto))
+                        })
                     }
                 }
             }
@@ -87,13 +99,22 @@ impl Emitter<'_> {
         shapes.get(&Ref::to(expr)).copied()
     }
 
-    fn call_global(&mut self, expr: &Expr, global: &Global, args: &[Expr], target: Target) -> Result<()> {
-        let (inline, anonymous) = (self.inline_plan(global, args)?, Callee::Global(Ref::to(&global.slot)));
-        let direct = self.steady_value(global)?.and_then(|value| self.direct_callee(value, args.len()));
+    fn call_global(
+        &mut self,
+        expr: &Expr,
+        global: &Global,
+        args: &[Expr],
+        target: Target,
+    ) -> Result<()> {
+        let (inline, anonymous) =
+            (self.inline_plan(global, args)?, Callee::Global(Ref::to(&global.slot)));
+        let direct =
+            self.steady_value(global)?.and_then(|value| self.direct_callee(value, args.len()));
         // The caller of a library procedure keeps its frame, so that an error can point at the call.
         let keeps_frame = match direct {
-            Some(Callee::Known(_)) => (global.builtin.get())
-                .is_some_and(|name| !self.unit.is_library && !name.starts_with('%') && !TAIL_CALLERS.contains(&name)),
+            Some(Callee::Known(_)) => (global.builtin.get()).is_some_and(|name| {
+                !self.unit.is_library && !name.starts_with('%') && !TAIL_CALLERS.contains(&name)
+            }),
             direct => direct.is_some(),
         };
         let framed = (keeps_frame && target == Target::Return).then_some(Shape::Framed);
@@ -104,7 +125,8 @@ impl Emitter<'_> {
         match (shape, inline, direct) {
             (Some(Shape::Scattered), Some(plan), _) => self.inline(expr, plan, args, target),
             (Some(Shape::Scattered), None, _) => {
-                let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
+                let operands =
+                    args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
                 self.call_on(expr, anonymous, &operands, target)
             }
             (Some(Shape::Framed), _, direct) => {
@@ -112,10 +134,13 @@ impl Emitter<'_> {
                 if let Some(callee) = direct.filter(|_| keeps_frame) {
                     return self.finish_call(expr, callee, args, target);
                 }
-                let operands: Vec<_> = (1..=args.count).map(|index| Operand::Register(args.base + index)).collect();
+                let operands: Vec<_> =
+                    (1..=args.count).map(|index| Operand::Register(args.base + index)).collect();
                 self.call_on(expr, anonymous, &operands, target)
             }
-            (None, _, Some(Callee::Native(_))) if target == Target::Return => self.call_with(expr, anonymous, args, target),
+            (None, _, Some(Callee::Native(_))) if target == Target::Return => {
+                self.call_with(expr, anonymous, args, target)
+            }
             (None, _, direct) => self.call_with(expr, direct.unwrap_or(anonymous), args, target),
         }
     }
@@ -127,7 +152,13 @@ impl Emitter<'_> {
         known_proto(value, count).map(Callee::Known)
     }
 
-    fn call_with(&mut self, expr: &Expr, callee: Callee, args: &[Expr], target: Target) -> Result<()> {
+    fn call_with(
+        &mut self,
+        expr: &Expr,
+        callee: Callee,
+        args: &[Expr],
+        target: Target,
+    ) -> Result<()> {
         if target != Target::Return {
             let args = self.push_frame(args)?;
             return self.finish_call(expr, callee, args, target);
@@ -142,12 +173,23 @@ impl Emitter<'_> {
     }
 
     /// A call whose operands have been evaluated already.
-    fn call_on(&mut self, expr: &Expr, callee: Callee, operands: &[Operand], target: Target) -> Result<()> {
+    fn call_on(
+        &mut self,
+        expr: &Expr,
+        callee: Callee,
+        operands: &[Operand],
+        target: Target,
+    ) -> Result<()> {
         let base = self.claim(operands.len() + 2)? + 1;
         let first = if target == Target::Return { 1 } else { base + 1 };
         self.shuffle((first..).zip(operands.iter().copied()).collect());
         if target != Target::Return {
-            return self.finish_call(expr, callee, Args { base, count: operands.len() as u16 }, target);
+            return self.finish_call(
+                expr,
+                callee,
+                Args { base, count: operands.len() as u16 },
+                target,
+            );
         }
         self.finish_tail_call(expr, callee, operands.len());
         Ok(())
@@ -159,7 +201,13 @@ impl Emitter<'_> {
         Ok(Args { base, count: args.len() as u16 })
     }
 
-    fn finish_call(&mut self, expr: &Expr, callee: Callee, args: Args, target: Target) -> Result<()> {
+    fn finish_call(
+        &mut self,
+        expr: &Expr,
+        callee: Callee,
+        args: Args,
+        target: Target,
+    ) -> Result<()> {
         let mut origin = self.origin(expr);
         self.op(match callee {
             Callee::Value(callee) => Op::Call { args, callee },
@@ -167,7 +215,8 @@ impl Emitter<'_> {
             Callee::Known(proto) => Op::CallKnown { args, proto },
             Callee::Closure(callee, proto) => Op::CallClosure { args, callee, proto },
             Callee::Native(native) => {
-                origin.builtin = Some(Builtin { native, operands: [].into(), outcome: Outcome::Ignore });
+                origin.builtin =
+                    Some(Builtin { native, operands: [].into(), outcome: Outcome::Ignore });
                 Op::CallNative { args, native }
             }
         });
@@ -195,14 +244,21 @@ impl Emitter<'_> {
     fn rebind(&mut self, first: u16, args: &[Expr], callee: Option<Src>) -> Result<Src> {
         self.claim((usize::from(first) + args.len()).saturating_sub(usize::from(self.top)))?;
         let registers = first..first + args.len() as u16;
-        let bit = |register: u16| if registers.contains(&register) { 1_u64 << (register - first).min(63) } else { 0 };
+        let bit = |register: u16| {
+            if registers.contains(&register) { 1_u64 << (register - first).min(63) } else { 0 }
+        };
         let reads: Vec<u64> = match args.len() <= SEARCHED_OPERANDS {
-            true => args.iter().map(|arg| self.registers_read(arg, &bit, &mut { SEARCHED_NODES })).collect(),
+            true => args
+                .iter()
+                .map(|arg| self.registers_read(arg, &bit, &mut { SEARCHED_NODES }))
+                .collect(),
             false => Vec::new(),
         };
         let (mut moves, mut held) = (Vec::new(), callee.map_or(0, |src| bit(src.0)));
         for ((index, arg), register) in args.iter().enumerate().zip(registers.clone()) {
-            let needed = reads.get(index + 1..).map_or(u64::MAX, |later| later.iter().fold(held, |all, bits| all | bits));
+            let needed = reads
+                .get(index + 1..)
+                .map_or(u64::MAX, |later| later.iter().fold(held, |all, bits| all | bits));
             if needed & bit(register) == 0 {
                 self.expr(arg, Target::Register(register))?;
                 self.finished(arg, Operand::Register(register));
@@ -214,7 +270,8 @@ impl Emitter<'_> {
                 moves.push((register, value));
             }
         }
-        let displaced = callee.filter(|src| bit(src.0) != 0).map(|src| (0, Operand::Register(src.0)));
+        let displaced =
+            callee.filter(|src| bit(src.0) != 0).map(|src| (0, Operand::Register(src.0)));
         moves.extend(displaced);
         self.shuffle(moves);
         Ok(callee.filter(|_| displaced.is_none()).unwrap_or(Src(0)))
@@ -257,7 +314,8 @@ impl Emitter<'_> {
             if moves.len() == waiting {
                 self.copy(self.top, Operand::Register(blocked));
                 readers.remove(&blocked);
-                let reading = moves.iter_mut().filter(|(_, value)| *value == Operand::Register(blocked));
+                let reading =
+                    moves.iter_mut().filter(|(_, value)| *value == Operand::Register(blocked));
                 reading.for_each(|(_, value)| *value = Operand::Register(self.top));
             }
         }
@@ -266,7 +324,11 @@ impl Emitter<'_> {
 
 /// The code that calling `procedure` with `count` arguments runs, if that needs no closure.
 pub fn known_proto(procedure: Value, count: usize) -> Option<Ref<Proto>> {
-    let clauses = procedure.as_object(Kind::Cases).map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
+    let clauses = procedure
+        .as_object(Kind::Cases)
+        .map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
     let mut protos = clauses.iter().filter_map(|clause| clause.as_closure()).map(Proto::of);
-    protos.find(|proto| proto.lambda.accepts(count)).filter(|proto| proto.arity == count && !proto.has_closure())
+    protos
+        .find(|proto| proto.lambda.accepts(count))
+        .filter(|proto| proto.arity == count && !proto.has_closure())
 }

@@ -59,7 +59,9 @@ pub fn compile(proto: &Proto, linker: &mut dyn Linker) -> Result<Rc<Code>> {
     };
     let lambda = &proto.lambda;
     it.places.extend(proto.own_name.iter().map(|var| (Ref::to(&**var), Place::Register(0))));
-    it.places.extend(proto.free.iter().zip(0..).map(|(var, index)| (Ref::to(&**var), Place::Free(index))));
+    it.places.extend(
+        proto.free.iter().zip(0..).map(|(var, index)| (Ref::to(&**var), Place::Free(index))),
+    );
     let emitted = register_count(proto.free.len()).and_then(|_| {
         let first = it.claim(lambda.parameters.len())?;
         it.bind_parameters(lambda, first);
@@ -74,8 +76,10 @@ fn register_count(count: usize) -> Result<u16> {
     if count < MAX_REGISTERS - 16 {
         return Ok(count as u16);
     }
-    let message = format!("the limit of {MAX_REGISTERS} variables and operands in one procedure was reached");
-    Err(Fault::of(Cause::TooLarge, message).help("quote long lists of data, and pass them with `apply`"))
+    let message =
+        format!("the limit of {MAX_REGISTERS} variables and operands in one procedure was reached");
+    Err(Fault::of(Cause::TooLarge, message)
+        .help("quote long lists of data, and pass them with `apply`"))
 }
 
 impl Emitter<'_> {
@@ -112,10 +116,15 @@ impl Emitter<'_> {
         }
         let dst = self.destination(target);
         match &expr.kind {
-            ExprKind::Constant(constant) => self.op(Op::Load { dst, slot: Ref::to(constant.slot().expect("an immediate is at hand")) }),
+            ExprKind::Constant(constant) => self.op(Op::Load {
+                dst,
+                slot: Ref::to(constant.slot().expect("an immediate is at hand")),
+            }),
             ExprKind::Local(var) => match (self.places[&Ref::to(&**var)], var.assigned.get()) {
                 (Place::Free(index), false) => self.op(Op::Free { dst, index, own: Own }),
-                (Place::Free(index), true) => self.op_at(Op::UnboxFree { dst, index, own: Own }, expr),
+                (Place::Free(index), true) => {
+                    self.op_at(Op::UnboxFree { dst, index, own: Own }, expr)
+                }
                 _ => {
                     let cell = self.place_in_register(var)?;
                     self.op_at(Op::Unbox { dst, cell }, expr);
@@ -132,8 +141,14 @@ impl Emitter<'_> {
             ExprKind::Lambda(lambda) => self.closure(lambda, dst)?,
             ExprKind::CaseLambda(clauses) => {
                 let first = self.claim(clauses.len())?;
-                clauses.iter().zip(first..).try_for_each(|(lambda, register)| self.closure(lambda, Dst(register)))?;
-                let parts = self.out.keep(Parts { sources: (first..first + clauses.len() as u16).map(i32::from).collect(), proto: Ref::unset() });
+                clauses
+                    .iter()
+                    .zip(first..)
+                    .try_for_each(|(lambda, register)| self.closure(lambda, Dst(register)))?;
+                let parts = self.out.keep(Parts {
+                    sources: (first..first + clauses.len() as u16).map(i32::from).collect(),
+                    proto: Ref::unset(),
+                });
                 self.op_at(Op::Make { dst, kind: Kind::Cases, parts }, expr);
             }
             ExprKind::If(parts) => return self.conditional(parts, target),
@@ -144,13 +159,21 @@ impl Emitter<'_> {
                 return self.expr(last, target);
             }
             ExprKind::Let(bindings, body) => {
-                let values = bindings.iter().map(|(_, init)| self.operand(init)).collect::<Result<Vec<_>>>()?;
-                bindings.iter().zip(values).try_for_each(|((var, _), value)| self.bind(var, value))?;
+                let values = bindings
+                    .iter()
+                    .map(|(_, init)| self.operand(init))
+                    .collect::<Result<Vec<_>>>()?;
+                bindings
+                    .iter()
+                    .zip(values)
+                    .try_for_each(|((var, _), value)| self.bind(var, value))?;
                 return self.expr(body, target);
             }
             ExprKind::Fix(group, body) => return self.fix(group, body, target),
             ExprKind::Call(parts) => return self.call(expr, parts, target),
-            ExprKind::Choose(index, alternatives) => return self.choose(index, alternatives, target),
+            ExprKind::Choose(index, alternatives) => {
+                return self.choose(index, alternatives, target);
+            }
             ExprKind::Instruction(name) => self.op_at(Op::named(name.name()), expr),
         }
         self.deliver(Operand::Register(dst.0), target)
@@ -167,7 +190,9 @@ impl Emitter<'_> {
             (Target::Ignore, _) => {}
             (Target::Register(register), _) => self.copy(register, value),
             (Target::Return, Operand::Immediate(k)) => self.op(Op::ReturnK { k }),
-            (Target::Branch(label, when), Operand::Immediate(k)) if k.is_true() == when => self.out.jump(label),
+            (Target::Branch(label, when), Operand::Immediate(k)) if k.is_true() == when => {
+                self.out.jump(label)
+            }
             (Target::Branch(..), Operand::Immediate(_)) => {}
             (Target::Return, _) => {
                 let src = self.in_register(value)?;
@@ -194,7 +219,9 @@ impl Emitter<'_> {
     /// Where the value of `expr` is, if that takes no instruction.
     pub fn at_hand(&self, expr: &Expr) -> Option<Operand> {
         match &expr.kind {
-            ExprKind::Constant(constant) if !constant.get().is_pointer() => Some(Operand::Immediate(constant.get())),
+            ExprKind::Constant(constant) if !constant.get().is_pointer() => {
+                Some(Operand::Immediate(constant.get()))
+            }
             ExprKind::Local(var) if !var.assigned.get() => match self.places[&Ref::to(&**var)] {
                 Place::Register(register) => Some(Operand::Register(register)),
                 Place::Immediate(value) => Some(Operand::Immediate(value)),
@@ -274,7 +301,8 @@ impl Emitter<'_> {
     }
 
     fn assignment(&mut self, expr: &Expr) -> Result<()> {
-        let (ExprKind::SetLocal(_, value, how) | ExprKind::SetGlobal(_, value, how)) = &expr.kind else {
+        let (ExprKind::SetLocal(_, value, how) | ExprKind::SetGlobal(_, value, how)) = &expr.kind
+        else {
             unreachable!("the caller matched an assignment")
         };
         let value = self.operand(value)?;
@@ -282,7 +310,10 @@ impl Emitter<'_> {
         match &expr.kind {
             ExprKind::SetGlobal(global, ..) if *how == Assignment::Definition => {
                 self.op(Op::Define { src, global: Ref::to(global) });
-                self.op_at(Op::ReturnPoint { dst: Dst(self.top), size: self.top + 1, site: Ref::unset() }, expr);
+                self.op_at(
+                    Op::ReturnPoint { dst: Dst(self.top), size: self.top + 1, site: Ref::unset() },
+                    expr,
+                );
             }
             ExprKind::SetGlobal(global, ..) => {
                 self.linker.value(global)?;
@@ -326,7 +357,9 @@ impl Emitter<'_> {
         for test in others {
             match target {
                 Target::Branch(_, true) => self.expr(test, target)?,
-                Target::Branch(_, false) | Target::Ignore => self.expr(test, Target::Branch(end, true))?,
+                Target::Branch(_, false) | Target::Ignore => {
+                    self.expr(test, Target::Branch(end, true))?
+                }
                 Target::Register(_) | Target::Return => {
                     let next = self.out.label();
                     let value = if self.gives_boolean(test)? {
@@ -395,10 +428,15 @@ impl Emitter<'_> {
                 self.copy(register, Operand::Immediate(Value::FALSE));
             }
         }
-        group.iter().zip(first..).try_for_each(|((_, lambda), register)| self.closure(lambda, Dst(register)))?;
+        group
+            .iter()
+            .zip(first..)
+            .try_for_each(|((_, lambda), register)| self.closure(lambda, Dst(register)))?;
         for ((_, lambda), register) in group.iter().zip(first..) {
             for (var, index) in self.unit.proto(lambda).free.iter().zip(0..) {
-                if let Place::Register(later) = self.places[&Ref::to(&**var)] && later > register {
+                if let Place::Register(later) = self.places[&Ref::to(&**var)]
+                    && later > register
+                {
                     self.op(Op::SetFree { closure: Src(register), index, src: Src(later) });
                 }
             }

@@ -1,10 +1,10 @@
 //! Which calls of globals need no call: those of primitives, and of small procedures that are
 //! made of primitives alone, such as a record's accessors.
 
+use super::Proto;
 use super::call::{Shape, known_proto};
 use super::emit::{Emitter, Target};
 use super::primitive::Primitive;
-use super::Proto;
 use crate::expand::{Expr, ExprKind, Global, Var};
 use crate::fault::Result;
 use crate::heap::{Ref, Value};
@@ -25,7 +25,9 @@ impl Emitter<'_> {
     fn plan(&mut self, global: &Global, args: &[Expr], budget: &mut usize) -> Result<Option<Plan>> {
         let Some(value) = self.steady_value(global)? else { return Ok(None) };
         if let Some(name) = self.linker.native_name(value, args.len()) {
-            return Ok(Primitive::find(name, args).map(|primitive| Plan::Primitive(primitive, value)));
+            return Ok(
+                Primitive::find(name, args).map(|primitive| Plan::Primitive(primitive, value))
+            );
         }
         let Some(proto) = known_proto(value, args.len()) else { return Ok(None) };
         let (lambda, mut read) = (&proto.lambda, Vec::new());
@@ -37,7 +39,12 @@ impl Emitter<'_> {
     }
 
     /// Whether `expr` is small and makes no call. The variables that it reads are added to `read`.
-    fn is_primitive(&mut self, expr: &Expr, budget: &mut usize, read: &mut Vec<Ref<Var>>) -> Result<bool> {
+    fn is_primitive(
+        &mut self,
+        expr: &Expr,
+        budget: &mut usize,
+        read: &mut Vec<Ref<Var>>,
+    ) -> Result<bool> {
         let Some(left) = budget.checked_sub(1) else { return Ok(false) };
         *budget = left;
         let parts: Vec<&Expr> = match &expr.kind {
@@ -48,25 +55,38 @@ impl Emitter<'_> {
             }
             ExprKind::If(parts) => parts.iter().collect(),
             ExprKind::Or(parts) | ExprKind::Sequence(parts) => parts.iter().collect(),
-            ExprKind::Let(bindings, body) => bindings.iter().map(|(_, init)| init).chain([&**body]).collect(),
+            ExprKind::Let(bindings, body) => {
+                bindings.iter().map(|(_, init)| init).chain([&**body]).collect()
+            }
             ExprKind::Call(parts) => match &parts[0].kind {
-                ExprKind::Global(global) if self.plan(global, &parts[1..], budget)?.is_some() => parts[1..].iter().collect(),
+                ExprKind::Global(global) if self.plan(global, &parts[1..], budget)?.is_some() => {
+                    parts[1..].iter().collect()
+                }
                 _ => return Ok(false),
             },
             _ => return Ok(false),
         };
-        parts.into_iter().try_fold(true, |all, part| Ok(all && self.is_primitive(part, budget, read)?))
+        parts
+            .into_iter()
+            .try_fold(true, |all, part| Ok(all && self.is_primitive(part, budget, read)?))
     }
 
     pub fn inline(&mut self, expr: &Expr, plan: Plan, args: &[Expr], target: Target) -> Result<()> {
         let lambda = match plan {
-            Plan::Primitive(primitive, native) => return self.primitive(expr, primitive, native, args, target),
+            Plan::Primitive(primitive, native) => {
+                return self.primitive(expr, primitive, native, args, target);
+            }
             Plan::Procedure(proto) => &proto.get().lambda,
         };
         let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
         // The procedure may be this very one, or in use further out.
-        let outer: Vec<_> = lambda.parameters.iter().map(|var| self.places.get(&Ref::to(var)).copied()).collect();
-        lambda.parameters.iter().zip(operands).try_for_each(|(var, value)| self.bind(var, value))?;
+        let outer: Vec<_> =
+            lambda.parameters.iter().map(|var| self.places.get(&Ref::to(var)).copied()).collect();
+        lambda
+            .parameters
+            .iter()
+            .zip(operands)
+            .try_for_each(|(var, value)| self.bind(var, value))?;
         self.inlining.push(Ref::to(expr));
         self.expr(&lambda.body, target)?;
         self.inlining.pop();

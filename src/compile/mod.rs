@@ -123,7 +123,8 @@ impl Unit {
     /// `expr` as the body of a procedure. The globals that it assigns are added to `assigned`.
     pub fn new(expr: Expr, is_library: bool, assigned: &mut Vec<Rc<Global>>) -> Result<Rc<Unit>> {
         let source = expr.source.clone();
-        let (facts, procedures) = analyze::analyze(&Lambda::new(Vec::new(), false, expr, &source), assigned)?;
+        let (facts, procedures) =
+            analyze::analyze(&Lambda::new(Vec::new(), false, expr, &source), assigned)?;
         let mark = Box::new(Cell::new(false));
         let unit = Rc::new_cyclic(|unit| {
             let protos = procedures.into_iter().map(|it| Proto::new(it, &mark, unit)).collect();
@@ -162,7 +163,10 @@ impl Proto {
         let analyze::Procedure { lambda, free, own_name, has_closure } = procedure;
         let count = lambda.parameters.len();
         Proto {
-            on_entry: FrameInfo::with_registers(Ref::to(mark), usize::from(!has_closure)..count + 1),
+            on_entry: FrameInfo::with_registers(
+                Ref::to(mark),
+                usize::from(!has_closure)..count + 1,
+            ),
             entry: Cell::new(Ref::unset()),
             arity: if lambda.variadic { usize::MAX } else { count },
             lambda,
@@ -227,7 +231,9 @@ impl Code {
 
     /// Where a frame waits for the call `expr`, unless that is a tail call.
     pub fn return_point(&self, expr: Ref<Expr>) -> Option<&Site> {
-        self.sites.iter().find(|site| site.expr == expr && matches!(*site.op, Op::ReturnPoint { .. }))
+        self.sites
+            .iter()
+            .find(|site| site.expr == expr && matches!(*site.op, Op::ReturnPoint { .. }))
     }
 }
 
@@ -238,7 +244,10 @@ impl Site {
             return None;
         }
         let sites = &Code::around(at).sites;
-        sites.binary_search_by_key(&at.as_ptr(), |site| site.op.as_ptr()).ok().map(|index| &sites[index])
+        sites
+            .binary_search_by_key(&at.as_ptr(), |site| site.op.as_ptr())
+            .ok()
+            .map(|index| &sites[index])
     }
 
     pub fn of<'a>(point: Ref<heap::ReturnPoint>) -> &'a Site {

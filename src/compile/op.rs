@@ -243,20 +243,35 @@ impl Op {
     pub fn falls_through(&self) -> bool {
         !matches!(
             self,
-            Op::Jump { .. } | Op::Loop { .. } | Op::Return { .. } | Op::ReturnK { .. } | Op::End { .. }
-                | Op::TailCall { .. } | Op::TailCallGlobal { .. } | Op::TailCallKnown { .. } | Op::TailCallClosure { .. }
+            Op::Jump { .. }
+                | Op::Loop { .. }
+                | Op::Return { .. }
+                | Op::ReturnK { .. }
+                | Op::End { .. }
+                | Op::TailCall { .. }
+                | Op::TailCallGlobal { .. }
+                | Op::TailCallKnown { .. }
+                | Op::TailCallClosure { .. }
         )
     }
 
     pub fn target(mut self) -> Option<To> {
         let mut target = None;
-        self.roles(|role| if let Role::Jumps(to) = role { target = Some(*to) });
+        self.roles(|role| {
+            if let Role::Jumps(to) = role {
+                target = Some(*to)
+            }
+        });
         target
     }
 
     pub fn destination(mut self) -> Option<Dst> {
         let mut dst = None;
-        self.roles(|role| if let Role::Writes(register) = role { dst = Some(Dst(register)) });
+        self.roles(|role| {
+            if let Role::Writes(register) = role {
+                dst = Some(Dst(register))
+            }
+        });
         dst
     }
 
@@ -276,7 +291,7 @@ impl Op {
             "enter-search" => control(Control::EnterSearch),
             "raise-error" => control(Control::RaiseError),
             "retry" => control(Control::Retry),
-"uncaught" => control(Control::Uncaught),
+            "uncaught" => control(Control::Uncaught),
             _ => unreachable!("the library names no instruction `{name}`"),
         }
     }

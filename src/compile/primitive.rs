@@ -52,15 +52,21 @@ macro_rules! unary {
 }
 
 macro_rules! binary {
-    ($name:ident) => { Binary(|dst, a, b| Op::$name { dst, a, b }, None) };
+    ($name:ident) => {
+        Binary(|dst, a, b| Op::$name { dst, a, b }, None)
+    };
     ($name:ident, $constant:ident) => {
         Binary(|dst, a, b| Op::$name { dst, a, b }, Some(|dst, a, b| Op::$constant { dst, a, b }))
     };
 }
 
 macro_rules! jump {
-    ($yes:ident, $no:ident) => { |a, b, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } } };
-    (swapped $yes:ident, $no:ident) => { |b, a, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } } };
+    ($yes:ident, $no:ident) => {
+        |a, b, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } }
+    };
+    (swapped $yes:ident, $no:ident) => {
+        |b, a, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } }
+    };
 }
 
 const ADD: Binary = binary!(Add, AddK);
@@ -73,14 +79,21 @@ const fn comparison(registers: Jump<Src>, constant: Jump<Value>) -> Comparison {
 }
 
 const LESS: Comparison = comparison(jump!(IfLess, UnlessLess), jump!(IfLessK, UnlessLessK));
-const GREATER: Comparison = comparison(jump!(swapped IfLess, UnlessLess), jump!(IfGreaterK, UnlessGreaterK));
-const AT_MOST: Comparison = comparison(jump!(IfAtMost, UnlessAtMost), jump!(IfAtMostK, UnlessAtMostK));
-const AT_LEAST: Comparison = comparison(jump!(swapped IfAtMost, UnlessAtMost), jump!(IfAtLeastK, UnlessAtLeastK));
-const EQUALS: Comparison = comparison(jump!(IfEquals, UnlessEquals), jump!(IfEqualsK, UnlessEqualsK));
+const GREATER: Comparison =
+    comparison(jump!(swapped IfLess, UnlessLess), jump!(IfGreaterK, UnlessGreaterK));
+const AT_MOST: Comparison =
+    comparison(jump!(IfAtMost, UnlessAtMost), jump!(IfAtMostK, UnlessAtMostK));
+const AT_LEAST: Comparison =
+    comparison(jump!(swapped IfAtMost, UnlessAtMost), jump!(IfAtLeastK, UnlessAtLeastK));
+const EQUALS: Comparison =
+    comparison(jump!(IfEquals, UnlessEquals), jump!(IfEqualsK, UnlessEqualsK));
 const SAME: Comparison = comparison(jump!(IfSame, UnlessSame), jump!(IfSameK, UnlessSameK));
-const ALIKE: Comparison = comparison(|a, b, when, to| Op::TestAlike { a, b, when, to }, jump!(IfSameK, UnlessSameK));
-const CHARS: Comparison = comparison(|a, b, when, to| Op::TestChars { a, b, when, to }, jump!(IfCharsK, UnlessCharsK));
-const RECORD: Comparison = Comparison { registers: |a, b, when, to| Op::TestRecord { a, b, when, to }, constant: None };
+const ALIKE: Comparison =
+    comparison(|a, b, when, to| Op::TestAlike { a, b, when, to }, jump!(IfSameK, UnlessSameK));
+const CHARS: Comparison =
+    comparison(|a, b, when, to| Op::TestChars { a, b, when, to }, jump!(IfCharsK, UnlessCharsK));
+const RECORD: Comparison =
+    Comparison { registers: |a, b, when, to| Op::TestRecord { a, b, when, to }, constant: None };
 
 /// The most operands that are worth scattering.
 const MAX_OPERANDS: usize = 16;
@@ -133,7 +146,10 @@ impl Primitive {
             ("vector-ref", _) => Fold(binary!(VectorRef, VectorRefK), false),
             ("string-ref", _) => Fold(binary!(StringRef), false),
             ("bytevector-u8-ref", _) => Fold(binary!(ByteRef), false),
-            ("vector-set!", _) => Primitive::Store3(|a, b, c| Op::VectorSet { a, b, c }, Some(|a, b, c| Op::VectorSetK { a, b, c })),
+            ("vector-set!", _) => Primitive::Store3(
+                |a, b, c| Op::VectorSet { a, b, c },
+                Some(|a, b, c| Op::VectorSetK { a, b, c }),
+            ),
             ("bytevector-u8-set!", _) => Primitive::Store3(|a, b, c| Op::ByteSet { a, b, c }, None),
             ("char->integer", _) => unary!(CharCode),
             ("%field", _) if is_constant(1) => Primitive::Field,
@@ -157,26 +173,51 @@ impl Primitive {
             ("negative?", _) => CompareWith(LESS, zero),
             ("null?", _) => CompareWith(SAME, Value::NIL),
             ("eof-object?", _) => CompareWith(SAME, Value::EOF),
-            ("pair?", _) => Test(|a, (), when, to| if when { Op::IfPair { a, to } } else { Op::UnlessPair { a, to } }),
+            ("pair?", _) => {
+                Test(
+                    |a, (), when, to| {
+                        if when { Op::IfPair { a, to } } else { Op::UnlessPair { a, to } }
+                    },
+                )
+            }
             ("even?", _) => Test(|a, (), when, to| Op::TestEven { a, when, to }),
             ("odd?", _) => Test(|a, (), when, to| Op::TestEven { a, when: !when, to }),
             ("symbol?", _) => Test(|a, (), when, to| Op::TestSymbol { a, when, to }),
             ("number?", _) => Test(|a, (), when, to| Op::TestNumber { a, when, to }),
-            ("vector?", _) => Test(|a, (), when, to| Op::TestKind { a, kind: Kind::Vector, when, to }),
-            ("string?", _) => Test(|a, (), when, to| Op::TestKind { a, kind: Kind::String, when, to }),
+            ("vector?", _) => {
+                Test(|a, (), when, to| Op::TestKind { a, kind: Kind::Vector, when, to })
+            }
+            ("string?", _) => {
+                Test(|a, (), when, to| Op::TestKind { a, kind: Kind::String, when, to })
+            }
             _ => return None,
         })
     }
 
     pub fn is_test(self) -> bool {
-        matches!(self, Primitive::Not | Primitive::Test(_) | Primitive::Compare(..) | Primitive::CompareWith(..))
+        matches!(
+            self,
+            Primitive::Not
+                | Primitive::Test(_)
+                | Primitive::Compare(..)
+                | Primitive::CompareWith(..)
+        )
     }
 }
 
 impl Emitter<'_> {
-    pub fn primitive(&mut self, expr: &Expr, primitive: Primitive, native: Value, args: &[Expr], target: Target) -> Result<()> {
+    pub fn primitive(
+        &mut self,
+        expr: &Expr,
+        primitive: Primitive,
+        native: Value,
+        args: &[Expr],
+        target: Target,
+    ) -> Result<()> {
         if primitive.is_test() {
-            return self.with_branch(target, |this, label, when| this.test(expr, primitive, native, args, label, when));
+            return self.with_branch(target, |this, label, when| {
+                this.test(expr, primitive, native, args, label, when)
+            });
         }
         let dst = self.destination(target);
         if let Primitive::Require | Primitive::Fail = primitive {
@@ -187,15 +228,27 @@ impl Emitter<'_> {
             return self.deliver(Operand::Immediate(Value::UNSPECIFIED), target);
         }
         let operands = args.iter().enumerate().map(|(index, arg)| match (primitive, &arg.kind) {
-            (Primitive::RecordRef | Primitive::RecordSet, ExprKind::Global(global)) if index == 1 => {
+            (Primitive::RecordRef | Primitive::RecordSet, ExprKind::Global(global))
+                if index == 1 =>
+            {
                 self.linker.value(global).map(|_| Operand::Slot(Ref::to(&global.slot)))
             }
             _ => self.operand(arg),
         });
-        let call = Builtin { native, operands: operands.collect::<Result<_>>()?, outcome: Outcome::Ignore };
+        let call = Builtin {
+            native,
+            operands: operands.collect::<Result<_>>()?,
+            outcome: Outcome::Ignore,
+        };
         self.compute(expr, primitive, &call, dst)?;
-        let stores = matches!(primitive, Primitive::Store2(_) | Primitive::Store3(..) | Primitive::RecordSet);
-        self.deliver(if stores { Operand::Immediate(Value::UNSPECIFIED) } else { Operand::Register(dst.0) }, target)
+        let stores = matches!(
+            primitive,
+            Primitive::Store2(_) | Primitive::Store3(..) | Primitive::RecordSet
+        );
+        self.deliver(
+            if stores { Operand::Immediate(Value::UNSPECIFIED) } else { Operand::Register(dst.0) },
+            target,
+        )
     }
 
     fn op_for(&mut self, op: Op, expr: &Expr, call: &Builtin) {
@@ -205,7 +258,13 @@ impl Emitter<'_> {
         self.out.push(op, Some(origin));
     }
 
-    fn binary(&mut self, Binary(registers, constant): Binary, dst: Dst, a: Operand, b: Operand) -> Result<Op> {
+    fn binary(
+        &mut self,
+        Binary(registers, constant): Binary,
+        dst: Dst,
+        a: Operand,
+        b: Operand,
+    ) -> Result<Op> {
         let a = self.in_register(a)?;
         Ok(match (constant, b) {
             (Some(constant), Operand::Immediate(b)) => constant(dst, a, b),
@@ -215,7 +274,13 @@ impl Emitter<'_> {
 
     /// Emits the instructions of a primitive that is no test. They leave its operands unharmed
     /// until the last, so that any of them can fall back on the builtin.
-    fn compute(&mut self, expr: &Expr, primitive: Primitive, call: &Builtin, dst: Dst) -> Result<()> {
+    fn compute(
+        &mut self,
+        expr: &Expr,
+        primitive: Primitive,
+        call: &Builtin,
+        dst: Dst,
+    ) -> Result<()> {
         let (operands, spare) = (&call.operands[..], self.claim(1)?);
         let index = |at: usize| match operands[at] {
             Operand::Immediate(index) => index.assume_fixnum() as u16,
@@ -231,7 +296,9 @@ impl Emitter<'_> {
             (Primitive::With(op, b), &[a]) => self.binary(op, dst, a, Operand::Immediate(b))?,
             (Primitive::Square, &[a]) => self.binary(MUL, dst, a, a)?,
             (Primitive::Fold(op, commutes), &[mut a, ref middle @ .., last]) => {
-                let ordered = |a, b| if commutes && matches!(a, Operand::Immediate(_)) { (b, a) } else { (a, b) };
+                let ordered = |a, b| {
+                    if commutes && matches!(a, Operand::Immediate(_)) { (b, a) } else { (a, b) }
+                };
                 for &b in middle {
                     let (left, right) = ordered(a, b);
                     let step = self.binary(op, Dst(spare), left, right)?;
@@ -253,17 +320,31 @@ impl Emitter<'_> {
                 self.binary(CONS, dst, first, rest)?
             }
             (Primitive::Make(kind), _) => {
-                let sources = operands.iter().map(|&part| Ok(i32::from(self.in_register(part)?.0))).collect::<Result<_>>()?;
+                let sources = operands
+                    .iter()
+                    .map(|&part| Ok(i32::from(self.in_register(part)?.0)))
+                    .collect::<Result<_>>()?;
                 Op::Make { dst, kind, parts: self.out.keep(Parts { sources, proto: Ref::unset() }) }
             }
             (Primitive::Store2(op), &[a, b]) => op(self.in_register(a)?, self.in_register(b)?),
-            (Primitive::Store3(_, Some(op)), &[a, b, Operand::Immediate(c)]) => op(self.in_register(a)?, self.in_register(b)?, c),
-            (Primitive::Store3(op, _), &[a, b, c]) => op(self.in_register(a)?, self.in_register(b)?, self.in_register(c)?),
-            (Primitive::Field, &[a, _]) => Op::Field { dst, a: self.in_register(a)?, index: index(1) },
-            (Primitive::RecordRef, &[a, Operand::Slot(slot), _]) => Op::RecordRef { dst, a: self.in_register(a)?, index: index(2) + 1, slot },
-            (Primitive::RecordSet, &[a, Operand::Slot(slot), _, b]) => {
-                Op::RecordSet { a: self.in_register(a)?, index: index(2) + 1, b: self.in_register(b)?, slot }
+            (Primitive::Store3(_, Some(op)), &[a, b, Operand::Immediate(c)]) => {
+                op(self.in_register(a)?, self.in_register(b)?, c)
             }
+            (Primitive::Store3(op, _), &[a, b, c]) => {
+                op(self.in_register(a)?, self.in_register(b)?, self.in_register(c)?)
+            }
+            (Primitive::Field, &[a, _]) => {
+                Op::Field { dst, a: self.in_register(a)?, index: index(1) }
+            }
+            (Primitive::RecordRef, &[a, Operand::Slot(slot), _]) => {
+                Op::RecordRef { dst, a: self.in_register(a)?, index: index(2) + 1, slot }
+            }
+            (Primitive::RecordSet, &[a, Operand::Slot(slot), _, b]) => Op::RecordSet {
+                a: self.in_register(a)?,
+                index: index(2) + 1,
+                b: self.in_register(b)?,
+                slot,
+            },
             _ => unreachable!("the builtin accepts these operands"),
         };
         self.op_for(op, expr, call);
@@ -271,7 +352,11 @@ impl Emitter<'_> {
     }
 
     /// Has `branch` emit a jump, and makes a boolean of it if `target` wants a value.
-    fn with_branch(&mut self, target: Target, branch: impl FnOnce(&mut Self, Label, bool) -> Result<()>) -> Result<()> {
+    fn with_branch(
+        &mut self,
+        target: Target,
+        branch: impl FnOnce(&mut Self, Label, bool) -> Result<()>,
+    ) -> Result<()> {
         if let Target::Branch(label, when) = target {
             return branch(self, label, when);
         }
@@ -285,11 +370,23 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn test(&mut self, expr: &Expr, primitive: Primitive, native: Value, args: &[Expr], label: Label, when: bool) -> Result<()> {
+    fn test(
+        &mut self,
+        expr: &Expr,
+        primitive: Primitive,
+        native: Value,
+        args: &[Expr],
+        label: Label,
+        when: bool,
+    ) -> Result<()> {
         if let Primitive::Not = primitive {
             return self.expr(&args[0], Target::Branch(label, !when));
         }
-        let call = Builtin { native, operands: args.iter().map(|arg| self.operand(arg)).collect::<Result<_>>()?, outcome: Outcome::Jump(when) };
+        let call = Builtin {
+            native,
+            operands: args.iter().map(|arg| self.operand(arg)).collect::<Result<_>>()?,
+            outcome: Outcome::Jump(when),
+        };
         let (comparison, a, b) = match (primitive, &call.operands[..]) {
             (Primitive::Test(jump), &[a]) => {
                 let op = jump(self.in_register(a)?, (), when, label.to());
@@ -297,7 +394,11 @@ impl Emitter<'_> {
                 return Ok(());
             }
             (Primitive::CompareWith(comparison, b), &[a]) => (comparison, a, Operand::Immediate(b)),
-            (Primitive::Compare(_, swapped), &[a @ Operand::Immediate(_), b]) if swapped.constant.is_some() => (swapped, b, a),
+            (Primitive::Compare(_, swapped), &[a @ Operand::Immediate(_), b])
+                if swapped.constant.is_some() =>
+            {
+                (swapped, b, a)
+            }
             (Primitive::Compare(comparison, _), &[a, b]) => (comparison, a, b),
             _ => unreachable!("the builtin accepts these operands"),
         };

@@ -17,9 +17,12 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(vm: &Vm, fault: &Fault) -> Error {
-        let irritants = fault.irritants.iter().take(20).map(|&value| format!(" {}", vm.brief(value)));
+        let irritants =
+            fault.irritants.iter().take(20).map(|&value| format!(" {}", vm.brief(value)));
         let main = fault.span.as_ref();
-        let beside = |span: &Span| main.is_some_and(|main| std::sync::Arc::ptr_eq(&main.source, &span.source));
+        let beside = |span: &Span| {
+            main.is_some_and(|main| std::sync::Arc::ptr_eq(&main.source, &span.source))
+        };
         let notes = fault.notes.iter().filter(|(span, _)| beside(span));
         Error {
             message: fault.message.clone() + &irritants.collect::<String>(),

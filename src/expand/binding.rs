@@ -25,7 +25,13 @@ fn declare_all(formals: &Syntax, scope: &Scope) -> Result<(Vec<Rc<Var>>, bool)> 
 }
 
 impl Expander<'_> {
-    pub(super) fn procedure(&mut self, formals: &Syntax, body: &[Syntax], form: &Syntax, scope: &Scope) -> Result<Rc<Lambda>> {
+    pub(super) fn procedure(
+        &mut self,
+        formals: &Syntax,
+        body: &[Syntax],
+        form: &Syntax,
+        scope: &Scope,
+    ) -> Result<Rc<Lambda>> {
         let scope = scope.nest();
         let (parameters, variadic) = declare_all(formals, &scope)?;
         Ok(Lambda::new(parameters, variadic, self.body(body, form, &scope)?, form))
@@ -34,7 +40,9 @@ impl Expander<'_> {
 
 pub fn lambda(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let [formals, body @ ..] = operands(form)? else { return Err(malformed(form)) };
-    it.closing(form, |it| Ok(Expr::new(ExprKind::Lambda(it.procedure(formals, body, form, scope)?), form)))
+    it.closing(form, |it| {
+        Ok(Expr::new(ExprKind::Lambda(it.procedure(formals, body, form, scope)?), form))
+    })
 }
 
 pub fn case_lambda(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
@@ -51,7 +59,8 @@ pub fn set(it: &mut Expander, form: &Syntax, scope: &Scope, how: Assignment) -> 
     let [name, value] = operands(form)? else { return Err(malformed(form)) };
     let ident = name.ident().ok_or_else(|| malformed(name))?;
     let value = Box::new(it.expr(value, scope)?);
-    let refuse = |why| Err(syntax_error(name, format!("`{}` cannot be assigned: {why}", ident.name())));
+    let refuse =
+        |why| Err(syntax_error(name, format!("`{}` cannot be assigned: {why}", ident.name())));
     match it.resolve(ident, scope)? {
         Binding::Local(var) => {
             var.assigned.set(true);
@@ -78,7 +87,11 @@ pub fn let_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
         vars.push(inner.declare(name)?);
     }
     let Some(looping) = looping else {
-        return Ok(Expr::bind(vars.into_iter().zip(inits).collect(), it.body(body, form, &inner)?, form));
+        return Ok(Expr::bind(
+            vars.into_iter().zip(inits).collect(),
+            it.body(body, form, &inner)?,
+            form,
+        ));
     };
     it.closing(form, |it| {
         let lambda = Lambda::new(vars, false, it.body(body, form, &inner)?, form);
@@ -95,7 +108,10 @@ fn named_loop(name: Rc<Var>, lambda: Rc<Lambda>, inits: Vec<Expr>, form: &Syntax
     if !name.assigned.get() {
         return Expr::fix(vec![(name, lambda)], start, form);
     }
-    body::arrange(vec![(Some(name), Expr::new(ExprKind::Lambda(lambda), form)), (None, start)], form)
+    body::arrange(
+        vec![(Some(name), Expr::new(ExprKind::Lambda(lambda), form)), (None, start)],
+        form,
+    )
 }
 
 pub fn do_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
@@ -104,13 +120,17 @@ pub fn do_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let (inner, looping) = (scope.nest(), Var::new(&it.fresh("loop")));
     let (mut vars, mut inits, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for binding in list_of(bindings)? {
-        let ([name @ step, init] | [name, init, step]) = list_of(binding)? else { return Err(malformed(binding)) };
+        let ([name @ step, init] | [name, init, step]) = list_of(binding)? else {
+            return Err(malformed(binding));
+        };
         inits.push(it.expr(init, scope)?);
         vars.push(inner.declare(name)?);
         steps.push(step.clone());
     }
     let (test, result) = (it.expr(test, &inner)?, it.clause_body(results, exit, &inner)?);
-    let mut again = Vec::from_iter((!commands.is_empty()).then(|| it.body(commands, form, &inner)).transpose()?);
+    let mut again = Vec::from_iter(
+        (!commands.is_empty()).then(|| it.body(commands, form, &inner)).transpose()?,
+    );
     again.push(call_of(&looping, it.exprs(&steps, &inner)?, form));
     let body = Expr::branch(test, result, Expr::sequence(again, form), form);
     Ok(named_loop(looping, Lambda::new(vars, false, body, form), inits, form))
@@ -127,7 +147,12 @@ pub fn let_star(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr>
     Ok(body::nest(steps, it.body(body, form, &scope)?, form))
 }
 
-pub fn let_values(it: &mut Expander, form: &Syntax, scope: &Scope, sequential: bool) -> Result<Expr> {
+pub fn let_values(
+    it: &mut Expander,
+    form: &Syntax,
+    scope: &Scope,
+    sequential: bool,
+) -> Result<Expr> {
     let [bindings, body @ ..] = operands(form)? else { return Err(malformed(form)) };
     let (mut inner, mut steps, mut fields) = (scope.nest(), Vec::new(), Vec::new());
     for (formals, init) in pairs(bindings)? {
@@ -139,7 +164,10 @@ pub fn let_values(it: &mut Expander, form: &Syntax, scope: &Scope, sequential: b
         let shape = [(vars.len() - usize::from(variadic)).into(), variadic.into()];
         let args = [values].into_iter().chain(shape.map(|value| Expr::immediate(value, init)));
         let spread = it.temporary();
-        steps.push(Step::Bind(vec![(spread.clone(), it.call_builtin("%spread-values", args, init)?)]));
+        steps.push(Step::Bind(vec![(
+            spread.clone(),
+            it.call_builtin("%spread-values", args, init)?,
+        )]));
         for (index, var) in vars.into_iter().enumerate() {
             let args = [Expr::local(&spread, init), Expr::immediate(index.into(), init)];
             fields.push((var, it.call_builtin("%field", args, init)?));
@@ -163,12 +191,14 @@ pub fn letrec(it: &mut Expander, form: &Syntax, scope: &Scope, sequential: bool)
     // An init that uses its neighbours is allowed all the same, by treating it as `letrec*`.
     let is_call = |init: &Expr| matches!(init.kind, ExprKind::Call(_));
     let index = body::index_of(vars.iter().map(Some));
-    let independent = |init: &Expr| !init.clauses().is_empty() || body::references(init, &index).is_empty();
+    let independent =
+        |init: &Expr| !init.clauses().is_empty() || body::references(init, &index).is_empty();
     if sequential || !inits.iter().any(is_call) || !inits.iter().all(independent) {
         let items = vars.into_iter().map(Some).zip(inits).chain([(None, body)]);
         return Ok(body::arrange(items.collect(), form));
     }
-    let (mut places, mut values, mut stores, mut items) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut places, mut values, mut stores, mut items) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (var, init) in vars.into_iter().zip(inits) {
         if init.clauses().is_empty() {
             let value = it.temporary();

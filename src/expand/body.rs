@@ -54,7 +54,12 @@ impl Expander<'_> {
     }
 
     /// The rest of the expansion of an `Item::Expression`.
-    pub(super) fn scanned(&mut self, written: Syntax, form: &Syntax, scope: &Scope) -> Result<Expr> {
+    pub(super) fn scanned(
+        &mut self,
+        written: Syntax,
+        form: &Syntax,
+        scope: &Scope,
+    ) -> Result<Expr> {
         let mut expr = self.expr(form, scope)?;
         expr.macro_use = (!written.is(form)).then_some(written);
         Ok(expr)
@@ -75,7 +80,9 @@ impl Expander<'_> {
         };
         self.scan(forms, &scope, &mut declare, &mut scanned)?;
         if forms.is_empty() {
-            return Err(syntax_error(owner, "this body is empty").help("it needs at least one expression"));
+            return Err(
+                syntax_error(owner, "this body is empty").help("it needs at least one expression")
+            );
         }
         let mut items = Vec::new();
         for item in scanned {
@@ -83,7 +90,11 @@ impl Expander<'_> {
                 Item::Expression(written, form) => (None, self.scanned(written, &form, &scope)?),
                 Item::Definition((var, first), defined) => {
                     let value = self.defined_value(&defined, &scope)?;
-                    if first { (Some(var), value) } else { (None, Expr::assign(&var, value, &defined.form)) }
+                    if first {
+                        (Some(var), value)
+                    } else {
+                        (None, Expr::assign(&var, value, &defined.form))
+                    }
                 }
             });
         }
@@ -179,7 +190,9 @@ impl Arranger {
 pub fn arrange(items: Vec<(Option<Rc<Var>>, Expr)>, form: &Syntax) -> Expr {
     let index = index_of(items.iter().map(|(var, _)| var.as_ref()));
     let procedure = |(var, init): &(Option<Rc<Var>>, Expr)| match (var, &init.kind) {
-        (Some(var), ExprKind::Lambda(lambda)) if !var.assigned.get() => Some((var.clone(), lambda.clone())),
+        (Some(var), ExprKind::Lambda(lambda)) if !var.assigned.get() => {
+            Some((var.clone(), lambda.clone()))
+        }
         _ => None,
     };
     let mut arranger = Arranger {

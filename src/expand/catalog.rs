@@ -51,7 +51,9 @@ pub struct Catalog {
 impl Catalog {
     /// `natives` gives each native's name and library, in the order of the VM's table.
     pub fn new(natives: impl Iterator<Item = (&'static str, &'static str)>) -> Catalog {
-        let natives = natives.enumerate().map(|(index, (name, library))| (name, library, Item::Native(index)));
+        let natives = natives
+            .enumerate()
+            .map(|(index, (name, library))| (name, library, Item::Native(index)));
         let forms = FORMS.iter().map(|form| (form.name, form.library, Item::Form(form)));
         let definitions = DEFINITIONS.iter().map(|it| (it.name, it.library, Item::Scheme(it)));
         let entries: Vec<_> = (natives.chain(forms).chain(definitions))
@@ -59,7 +61,11 @@ impl Catalog {
             .collect();
         let by_name: FxHashMap<_, _> = entries.iter().map(|entry| entry.name).zip(0..).collect();
         debug_assert_eq!(
-            entries.iter().zip(0..).find(|(entry, index)| by_name[entry.name] != *index).map(|it| it.0.name),
+            entries
+                .iter()
+                .zip(0..)
+                .find(|(entry, index)| by_name[entry.name] != *index)
+                .map(|it| it.0.name),
             None,
             "a name is declared twice"
         );

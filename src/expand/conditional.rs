@@ -23,7 +23,8 @@ pub fn when(it: &mut Expander, form: &Syntax, scope: &Scope, sense: bool) -> Res
 
 pub fn and(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let tests = it.exprs(operands(form)?, scope)?.into_iter().rev();
-    let chain = tests.reduce(|rest, test| Expr::branch(test, rest, Expr::immediate(Value::FALSE, form), form));
+    let chain = tests
+        .reduce(|rest, test| Expr::branch(test, rest, Expr::immediate(Value::FALSE, form), form));
     Ok(chain.unwrap_or_else(|| Expr::immediate(Value::TRUE, form)))
 }
 
@@ -109,7 +110,13 @@ impl Expander<'_> {
     }
 
     /// For the body `=> procedure`, the call of the procedure on `var`.
-    fn arrow(&mut self, body: &[Syntax], var: &Rc<Var>, clause: &Syntax, scope: &Scope) -> Result<Option<Expr>> {
+    fn arrow(
+        &mut self,
+        body: &[Syntax],
+        var: &Rc<Var>,
+        clause: &Syntax,
+        scope: &Scope,
+    ) -> Result<Option<Expr>> {
         match body {
             [arrow, procedure] if self.is_keyword(arrow, "=>", scope)? => {
                 let parts = vec![self.expr(procedure, scope)?, Expr::local(var, clause)];
@@ -120,7 +127,16 @@ impl Expander<'_> {
     }
 
     /// The expressions of a clause, among which definitions are allowed.
-    pub(super) fn clause_body(&mut self, forms: &[Syntax], clause: &Syntax, scope: &Scope) -> Result<Expr> {
-        if forms.is_empty() { Ok(Expr::unspecified(clause)) } else { self.body(forms, clause, scope) }
+    pub(super) fn clause_body(
+        &mut self,
+        forms: &[Syntax],
+        clause: &Syntax,
+        scope: &Scope,
+    ) -> Result<Expr> {
+        if forms.is_empty() {
+            Ok(Expr::unspecified(clause))
+        } else {
+            self.body(forms, clause, scope)
+        }
     }
 }

@@ -103,7 +103,8 @@ impl Importer<'_> {
         let (mut items, mut landmark) = (Vec::<Syntax>::new(), rest);
         while let Some(pair) = rest.as_pair() {
             let span = self.origins.span_of_car(rest);
-            let quoted = matches!(&items[..], [head] if head.ident().is_some_and(|it| it.name() == "quote"));
+            let quoted =
+                matches!(&items[..], [head] if head.ident().is_some_and(|it| it.name() == "quote"));
             let convert = if quoted { Self::quoted } else { Self::syntax };
             items.push(convert(self, pair.car(), span, depth)?);
             rest = pair.cdr();
@@ -149,7 +150,8 @@ impl Exporter<'_> {
                 Ok(stand_in.copied().unwrap_or(ident.symbol().value()))
             }
             Datum::Vector(items) => {
-                let items = items.iter().map(|item| self.value(item)).collect::<Result<Vec<_>>>()?;
+                let items =
+                    items.iter().map(|item| self.value(item)).collect::<Result<Vec<_>>>()?;
                 Ok(self.heap.object(Kind::Vector, &items)?.into())
             }
             Datum::List(items, tail) => {
@@ -182,7 +184,12 @@ impl Syntax {
         Syntax::import(heap, datum.value, Some(datum.span.clone()), datum)
     }
 
-    fn import(heap: &mut Heap, value: Value, span: Option<Span>, origins: &dyn Origins) -> Result<Syntax> {
+    fn import(
+        heap: &mut Heap,
+        value: Value,
+        span: Option<Span>,
+        origins: &dyn Origins,
+    ) -> Result<Syntax> {
         let blame = &Syntax::new(Datum::List(Vec::new(), None), span.clone());
         let budget = &mut Budget::new(heap);
         Importer { heap, budget, origins, blame, literal: None }.syntax(value, span, 0)

@@ -2,7 +2,9 @@
 
 use super::binding::pairs;
 use super::scope::{Binding, Macro, Scope};
-use super::{Constant, Datum, Expander, Expr, ExprKind, Ident, Syntax, malformed, operands, syntax_error};
+use super::{
+    Constant, Datum, Expander, Expr, ExprKind, Ident, Syntax, malformed, operands, syntax_error,
+};
 use crate::fault::Result;
 use crate::heap::Value;
 use std::rc::Rc;
@@ -48,7 +50,10 @@ impl Expander<'_> {
             None => Expr::sequence(self.exprs(body, scope)?, form),
             Some(formals) => self.descend(form, |this| {
                 this.closing(form, |this| {
-                    Ok(Expr::new(ExprKind::Lambda(this.procedure(formals, body, form, scope)?), form))
+                    Ok(Expr::new(
+                        ExprKind::Lambda(this.procedure(formals, body, form, scope)?),
+                        form,
+                    ))
                 })
             })?,
         };
@@ -62,7 +67,12 @@ impl Expander<'_> {
     }
 
     /// `(name operand ...)`, with the library's own `name`.
-    pub(super) fn form(&mut self, name: &str, operands: impl IntoIterator<Item = Syntax>, form: &Syntax) -> Syntax {
+    pub(super) fn form(
+        &mut self,
+        name: &str,
+        operands: impl IntoIterator<Item = Syntax>,
+        form: &Syntax,
+    ) -> Syntax {
         form.like(Datum::List([self.name(name, form)].into_iter().chain(operands).collect(), None))
     }
 
@@ -80,7 +90,12 @@ impl Expander<'_> {
         }
     }
 
-    pub(super) fn bind_macro(&mut self, name: &Syntax, binding: Binding, scope: &Scope) -> Result<()> {
+    pub(super) fn bind_macro(
+        &mut self,
+        name: &Syntax,
+        binding: Binding,
+        scope: &Scope,
+    ) -> Result<()> {
         scope.bind(name.ident().ok_or_else(|| malformed(name))?, binding);
         self.macro_scopes.push(scope.clone());
         Ok(())
@@ -94,7 +109,8 @@ pub fn literal(value: Value, form: &Syntax) -> Syntax {
 pub fn define_values(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
     let [formals, init] = operands(form)? else { return Err(malformed(form)) };
     let ((names, rest), values) = (formals.parts(), it.name("values", form));
-    let shape = [init.clone(), literal(names.len().into(), form), literal(rest.is_some().into(), form)];
+    let shape =
+        [init.clone(), literal(names.len().into(), form), literal(rest.is_some().into(), form)];
     let spread = it.form("%spread-values", shape, form);
     let mut definitions = vec![it.form("define", [values.clone(), spread], form)];
     for (index, name) in names.iter().chain(rest).enumerate() {
@@ -112,7 +128,12 @@ pub fn define_syntax(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<
     it.bind_macro(name, binding, scope)
 }
 
-pub fn let_syntax(it: &mut Expander, form: &Syntax, scope: &Scope, recursive: bool) -> Result<Expr> {
+pub fn let_syntax(
+    it: &mut Expander,
+    form: &Syntax,
+    scope: &Scope,
+    recursive: bool,
+) -> Result<Expr> {
     let [bindings, body @ ..] = operands(form)? else { return Err(malformed(form)) };
     let inner = scope.nest();
     for (name, spec) in pairs(bindings)? {

@@ -163,7 +163,8 @@ fn instruction(_: &mut Expander, form: &Syntax, _: &Scope) -> Result<Expr> {
 
 fn raise_syntax_error(expander: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
     let [message, irritants @ ..] = operands(form)? else { return Err(malformed(form)) };
-    let message = message.constant().and_then(|it| it.as_string()).ok_or_else(|| malformed(form))?;
+    let message =
+        message.constant().and_then(|it| it.as_string()).ok_or_else(|| malformed(form))?;
     let mut fault = syntax_error(form, message.text());
     for irritant in irritants {
         fault = fault.with(irritant.to_value(expander.host.heap())?);

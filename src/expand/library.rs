@@ -2,7 +2,9 @@
 
 use super::scope::{Binding, Env, Exports, Scope};
 use super::script::{Script, read_forms};
-use super::{Expander, Expr, ExprKind, Global, Ident, Syntax, list_of, malformed, operands, syntax_error};
+use super::{
+    Expander, Expr, ExprKind, Global, Ident, Syntax, list_of, malformed, operands, syntax_error,
+};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::Symbol;
 use crate::reader::Reader;
@@ -10,9 +12,23 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub static FEATURES: &[&str] = &[
-    "r7rs", "ambit", "exact-closed", "exact-complex", "ieee-float", "full-unicode", "ratios",
-    "srfi-1", "srfi-2", "srfi-8", "srfi-26", "srfi-27", "srfi-28", "srfi-69", "srfi-151",
-    std::env::consts::FAMILY, std::env::consts::OS,
+    "r7rs",
+    "ambit",
+    "exact-closed",
+    "exact-complex",
+    "ieee-float",
+    "full-unicode",
+    "ratios",
+    "srfi-1",
+    "srfi-2",
+    "srfi-8",
+    "srfi-26",
+    "srfi-27",
+    "srfi-28",
+    "srfi-69",
+    "srfi-151",
+    std::env::consts::FAMILY,
+    std::env::consts::OS,
 ];
 
 const MAX_INCLUDES: usize = 200;
@@ -31,7 +47,10 @@ fn name_parts(name: &Syntax) -> Result<Vec<String>> {
         let number = part.constant().and_then(|it| it.as_fixnum()).filter(|&n| n >= 0);
         part.ident().map(|it| it.name().to_string()).or(number.map(|n| n.to_string()))
     };
-    let parts = name.list().filter(|parts| !parts.is_empty()).and_then(|parts| parts.iter().map(word).collect());
+    let parts = name
+        .list()
+        .filter(|parts| !parts.is_empty())
+        .and_then(|parts| parts.iter().map(word).collect());
     parts.ok_or_else(|| syntax_error(name, "expected the name of a library, such as (scheme base)"))
 }
 
@@ -51,8 +70,11 @@ pub fn import(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<()> {
             // To import a built-in again must not cut the code so far off from its variable.
             let ident = Ident::Plain(name);
             let used = scope.env().table.borrow().get(&ident).cloned();
-            let is_copy = |global: &Global, name| global.builtin.get() == Some(name) && !global.changeable.get();
-            if !matches!((&binding, used), (Binding::Builtin(new), Some(Binding::Global(old))) if is_copy(&old, new.name)) {
+            let is_copy = |global: &Global, name| {
+                global.builtin.get() == Some(name) && !global.changeable.get()
+            };
+            if !matches!((&binding, used), (Binding::Builtin(new), Some(Binding::Global(old))) if is_copy(&old, new.name))
+            {
                 Scope::Top(scope.env().clone()).bind(&ident, binding);
             }
         }
@@ -96,13 +118,19 @@ impl Expander<'_> {
             return Ok(feature.name() == "else" || FEATURES.contains(&feature.name()));
         }
         self.descend(requirement, |this| match (keyword(requirement), operands(requirement)?) {
-            ("and", parts) => parts.iter().try_fold(true, |met, part| Ok(met && this.is_met(part)?)),
-            ("or", parts) => parts.iter().try_fold(false, |met, part| Ok(met || this.is_met(part)?)),
+            ("and", parts) => {
+                parts.iter().try_fold(true, |met, part| Ok(met && this.is_met(part)?))
+            }
+            ("or", parts) => {
+                parts.iter().try_fold(false, |met, part| Ok(met || this.is_met(part)?))
+            }
             ("not", [part]) => Ok(!this.is_met(part)?),
             ("library", [name]) => {
                 let text = library_name(name)?;
                 let known = this.names.libraries.borrow().contains_key(&text);
-                Ok(known || !this.names.catalog.exports(&text).is_empty() || this.library_file(name)?.is_some())
+                Ok(known
+                    || !this.names.catalog.exports(&text).is_empty()
+                    || this.library_file(name)?.is_some())
             }
             _ => Err(malformed(requirement)),
         })
@@ -111,14 +139,22 @@ impl Expander<'_> {
     pub(super) fn include(&mut self, form: &Syntax, fold_case: bool) -> Result<Vec<Syntax>> {
         let mut forms = Vec::new();
         for file in operands(form)? {
-            let name = file.constant().and_then(|it| it.as_string()).ok_or_else(|| malformed(file))?.text();
+            let name = file
+                .constant()
+                .and_then(|it| it.as_string())
+                .ok_or_else(|| malformed(file))?
+                .text();
             let beside = folder_of(file).join(&name);
-            let path = if !self.host.is_sandboxed() && beside.exists() { beside } else { name.into() };
+            let path =
+                if !self.host.is_sandboxed() && beside.exists() { beside } else { name.into() };
             if self.includes >= MAX_INCLUDES {
                 let message = format!("the limit of {MAX_INCLUDES} nested includes was reached");
-                return Err(Fault::of(Cause::TooLarge, message).at(file.span.clone()).help("does this file include itself?"));
+                return Err(Fault::of(Cause::TooLarge, message)
+                    .at(file.span.clone())
+                    .help("does this file include itself?"));
             }
-            self.read_file(&path, fold_case, &mut forms).map_err(|fault| fault.at(file.span.clone()))?;
+            self.read_file(&path, fold_case, &mut forms)
+                .map_err(|fault| fault.at(file.span.clone()))?;
         }
         self.includes += 1;
         Ok(forms)
@@ -141,7 +177,10 @@ impl Expander<'_> {
         folders.push(folder_of(name));
         folders.extend(self.names.search_path.borrow().iter().cloned());
         let files = ["/", "."].map(|separator| parts.join(separator) + ".sld");
-        Ok(folders.iter().flat_map(|folder| files.iter().map(|file| folder.join(file))).find(|path| path.is_file()))
+        Ok(folders
+            .iter()
+            .flat_map(|folder| files.iter().map(|file| folder.join(file)))
+            .find(|path| path.is_file()))
     }
 
     /// What the library `name` exports, loading it if need be.
@@ -151,7 +190,10 @@ impl Expander<'_> {
             let builtins = self.names.catalog.exports(&text);
             if !builtins.is_empty() {
                 let heap = self.host.heap();
-                return Ok(builtins.into_iter().map(|entry| (heap.symbol(entry.name), Binding::Builtin(entry))).collect());
+                return Ok(builtins
+                    .into_iter()
+                    .map(|entry| (heap.symbol(entry.name), Binding::Builtin(entry)))
+                    .collect());
             }
             if let Some(path) = self.library_file(name)? {
                 self.names.import_roots.borrow_mut().push(folder_of(name));
@@ -179,9 +221,16 @@ impl Expander<'_> {
     }
 
     /// Runs `forms` one by one, noting the undeclared globals that they assign.
-    fn run_all(&mut self, forms: Vec<Syntax>, env: &Rc<Env>, assigned: &mut Vec<(Rc<Global>, Syntax)>) -> Result<()> {
+    fn run_all(
+        &mut self,
+        forms: Vec<Syntax>,
+        env: &Rc<Env>,
+        assigned: &mut Vec<(Rc<Global>, Syntax)>,
+    ) -> Result<()> {
         fn note_assignments(expr: &Expr, assigned: &mut Vec<(Rc<Global>, Syntax)>) {
-            if let ExprKind::SetGlobal(global, ..) = &expr.kind && !global.declared.get() {
+            if let ExprKind::SetGlobal(global, ..) = &expr.kind
+                && !global.declared.get()
+            {
                 assigned.push((global.clone(), expr.source.clone()));
             }
             expr.each_child(|child| note_assignments(child, assigned));
@@ -196,29 +245,41 @@ impl Expander<'_> {
     }
 
     fn make_library(&mut self, declarations: &[Syntax]) -> Result<Exports> {
-        let (env, mut library, mut assigned) = (self.names.closed_env(), Library::default(), Vec::new());
+        let (env, mut library, mut assigned) =
+            (self.names.closed_env(), Library::default(), Vec::new());
         self.declare_all(declarations, &env, &mut library)?;
         self.run_all(library.body, &env, &mut assigned)?;
         if let Some((global, form)) = assigned.iter().find(|(global, _)| !global.declared.get()) {
             let name = global.name.name();
-            return Err(syntax_error(form, format!("`{name}` is assigned, but this library never defines it"))
-                .help(format!("add (define {name} ...) to the library")));
+            return Err(syntax_error(
+                form,
+                format!("`{name}` is assigned, but this library never defines it"),
+            )
+            .help(format!("add (define {name} ...) to the library")));
         }
         let export = |(inside, outside): (Syntax, Symbol)| {
             let ident = Ident::Plain(symbol(&inside)?.clone());
             let binding = env.table.borrow().get(&ident).cloned();
             match binding {
-                Some(Binding::Global(global)) if global.declared.get() => Ok((outside, Binding::Imported(global))),
-                None | Some(Binding::Global(_)) => {
-                    Err(syntax_error(&inside, format!("`{}` is exported, but never defined", ident.name())))
+                Some(Binding::Global(global)) if global.declared.get() => {
+                    Ok((outside, Binding::Imported(global)))
                 }
+                None | Some(Binding::Global(_)) => Err(syntax_error(
+                    &inside,
+                    format!("`{}` is exported, but never defined", ident.name()),
+                )),
                 Some(binding) => Ok((outside, binding)),
             }
         };
         library.exports.into_iter().map(export).collect()
     }
 
-    fn declare_all(&mut self, declarations: &[Syntax], env: &Rc<Env>, library: &mut Library) -> Result<()> {
+    fn declare_all(
+        &mut self,
+        declarations: &[Syntax],
+        env: &Rc<Env>,
+        library: &mut Library,
+    ) -> Result<()> {
         let scope = &Scope::Top(env.clone());
         for form in declarations {
             let includes = self.includes;
@@ -239,7 +300,9 @@ impl Expander<'_> {
                     "export" => {
                         for spec in operands(form)? {
                             let (inside, outside) = match spec.list() {
-                                Some([_, inside, outside]) if keyword(spec) == "rename" => (inside, outside),
+                                Some([_, inside, outside]) if keyword(spec) == "rename" => {
+                                    (inside, outside)
+                                }
                                 _ => (spec, spec),
                             };
                             library.exports.push((inside.clone(), symbol(outside)?.clone()));
@@ -256,19 +319,29 @@ impl Expander<'_> {
 
     fn import_set(&mut self, set: &Syntax) -> Result<Vec<(Symbol, Binding)>> {
         let (inner, names) = match (keyword(set), set.list()) {
-            ("only" | "except" | "prefix" | "rename", Some([_, inner, names @ ..])) if inner.list().is_some() => (inner, names),
+            ("only" | "except" | "prefix" | "rename", Some([_, inner, names @ ..]))
+                if inner.list().is_some() =>
+            {
+                (inner, names)
+            }
             _ => return Ok(self.exports(set)?.to_vec()),
         };
         let mut bindings = self.descend(set, |this| this.import_set(inner))?;
         let position = |name: &Syntax| {
             let wanted = symbol(name)?;
             let position = bindings.iter().position(|(name, _)| name == wanted);
-            position.ok_or_else(|| syntax_error(name, format!("`{}` is not among these imports", wanted.name())))
+            position.ok_or_else(|| {
+                syntax_error(name, format!("`{}` is not among these imports", wanted.name()))
+            })
         };
         match (keyword(set), names) {
             ("prefix", [prefix]) => {
                 for (name, _) in &mut bindings {
-                    *name = self.host.heap().symbol(&format!("{}{}", symbol(prefix)?.name(), name.name()));
+                    *name = self.host.heap().symbol(&format!(
+                        "{}{}",
+                        symbol(prefix)?.name(),
+                        name.name()
+                    ));
                 }
             }
             ("prefix", _) => return Err(malformed(set)),
@@ -283,7 +356,10 @@ impl Expander<'_> {
             }
             (filter, _) => {
                 let named = names.iter().map(position).collect::<Result<Vec<_>>>()?;
-                let kept = bindings.into_iter().enumerate().filter(|(index, _)| named.contains(index) == (filter == "only"));
+                let kept = bindings
+                    .into_iter()
+                    .enumerate()
+                    .filter(|(index, _)| named.contains(index) == (filter == "only"));
                 bindings = kept.map(|(_, binding)| binding).collect();
             }
         }

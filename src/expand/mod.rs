@@ -47,7 +47,10 @@ pub trait Host {
     fn heap(&mut self) -> &mut Heap;
     fn names(&self) -> Rc<Namespace>;
     fn is_sandboxed(&self) -> bool;
-    fn read_source(&mut self, path: &std::path::Path) -> Result<std::sync::Arc<crate::source::Source>>;
+    fn read_source(
+        &mut self,
+        path: &std::path::Path,
+    ) -> Result<std::sync::Arc<crate::source::Source>>;
     /// `form` as text, cut short, for a message.
     fn show(&mut self, form: &Syntax) -> String;
     /// Runs `expr` to its end, in a run that no continuation or choice can cross.
@@ -67,8 +70,9 @@ impl Budget {
     #[inline]
     fn spend(&mut self, heap: &mut Heap, work: usize) -> Result<()> {
         self.0 = self.0.checked_sub(work).ok_or_else(|| {
-            Fault::of(Cause::TooLarge, "the expansion limit was reached")
-                .help("a macro may be expanding or growing for ever: does it have a case that stops?")
+            Fault::of(Cause::TooLarge, "the expansion limit was reached").help(
+                "a macro may be expanding or growing for ever: does it have a case that stops?",
+            )
         })?;
         Ok(heap.tick(work / NODE_COST)?)
     }
@@ -82,9 +86,9 @@ fn too_deep() -> Fault {
 /// Places `fault` at `form`, naming the macro that made it.
 pub fn blame(fault: Fault, form: &Syntax) -> Fault {
     match &form.made_by {
-        Some(name) if fault.span.is_none() && form.span.is_some() => {
-            fault.at(form.span.clone()).label(format!("in code that the macro `{}` made", name.name()))
-        }
+        Some(name) if fault.span.is_none() && form.span.is_some() => fault
+            .at(form.span.clone())
+            .label(format!("in code that the macro `{}` made", name.name())),
         _ => fault.at(form.span.clone()),
     }
 }
@@ -157,7 +161,11 @@ impl<'host> Expander<'host> {
     }
 
     /// Runs `work` one level further into `form`, on which it blames any fault without a place.
-    fn descend<T>(&mut self, form: &Syntax, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn descend<T>(
+        &mut self,
+        form: &Syntax,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.depth += 1;
         let result = match self.spend(NODE_COST) {
             Ok(()) if self.depth > MAX_DEPTH => Err(too_deep()),
@@ -169,7 +177,11 @@ impl<'host> Expander<'host> {
     }
 
     /// Runs a part of the special form `keyword`, and explains a `malformed` fault from it.
-    fn special<T>(&mut self, keyword: &Form, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn special<T>(
+        &mut self,
+        keyword: &Form,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         work(self).map_err(|mut fault| {
             if matches!(fault.cause, Cause::Syntax) && fault.message.is_empty() {
                 fault.message = format!("this `{}` is not well formed", keyword.name);
@@ -195,7 +207,11 @@ impl<'host> Expander<'host> {
     }
 
     /// Expands `form` until it is no macro use, and gives the special form that it then is.
-    fn expand_head(&mut self, form: &Syntax, scope: &Scope) -> Result<(Syntax, Option<&'static Form>)> {
+    fn expand_head(
+        &mut self,
+        form: &Syntax,
+        scope: &Scope,
+    ) -> Result<(Syntax, Option<&'static Form>)> {
         let mut form = form.clone();
         while let Some(head) = form.head() {
             let head = self.resolve(head, scope)?;
@@ -235,7 +251,9 @@ impl<'host> Expander<'host> {
         if let Some(keyword) = keyword {
             let name = keyword.name;
             return match keyword.action {
-                Action::Expression(expand) => self.special(keyword, |this| expand(this, form, scope)),
+                Action::Expression(expand) => {
+                    self.special(keyword, |this| expand(this, form, scope))
+                }
                 Action::Splice(splice) => self.special(keyword, |this| {
                     let includes = this.includes;
                     let forms = splice(this, form, scope)?;
@@ -243,9 +261,15 @@ impl<'host> Expander<'host> {
                     this.includes = includes;
                     body
                 }),
-                Action::Auxiliary => Err(syntax_error(form, format!("`{name}` is out of place here")).help(keyword.doc.trim())),
-                _ => Err(syntax_error(form, format!("`{name}` cannot stand where a value is expected"))
-                    .help("a definition goes at the top level, or in the body of a `lambda` or `let`")),
+                Action::Auxiliary => {
+                    Err(syntax_error(form, format!("`{name}` is out of place here"))
+                        .help(keyword.doc.trim()))
+                }
+                _ => Err(syntax_error(
+                    form,
+                    format!("`{name}` cannot stand where a value is expected"),
+                )
+                .help("a definition goes at the top level, or in the body of a `lambda` or `let`")),
             };
         }
         match &form.datum {
@@ -264,9 +288,14 @@ impl<'host> Expander<'host> {
         match self.resolve(ident, scope)? {
             Binding::Local(var) => Ok(Expr::local(&var, form)),
             Binding::Lazy(getter, depth) => Ok(self.lazy_reference(getter, depth, form)),
-            Binding::Global(global) | Binding::Imported(global) => Ok(Expr::new(ExprKind::Global(global), form)),
+            Binding::Global(global) | Binding::Imported(global) => {
+                Ok(Expr::new(ExprKind::Global(global), form))
+            }
             _ => Err(syntax_error(form, format!("`{}` is syntax, not a value", ident.name()))
-                .help(format!("use it at the start of a form, as in ({} ...), or wrap that in a lambda", ident.name()))),
+                .help(format!(
+                    "use it at the start of a form, as in ({} ...), or wrap that in a lambda",
+                    ident.name()
+                ))),
         }
     }
 
@@ -290,7 +319,8 @@ impl<'host> Expander<'host> {
         let constant = match &datum.datum {
             Datum::Constant(constant) => constant.clone(),
             _ => {
-                let value = convert::Exporter { heap, budget: &mut self.budget, shown: None }.value(datum)?;
+                let value = convert::Exporter { heap, budget: &mut self.budget, shown: None }
+                    .value(datum)?;
                 Constant::new(heap, value)
             }
         };
@@ -298,7 +328,12 @@ impl<'host> Expander<'host> {
     }
 
     /// A call of the library's own `name`.
-    fn call_builtin(&mut self, name: &str, args: impl IntoIterator<Item = Expr>, form: &Syntax) -> Result<Expr> {
+    fn call_builtin(
+        &mut self,
+        name: &str,
+        args: impl IntoIterator<Item = Expr>,
+        form: &Syntax,
+    ) -> Result<Expr> {
         let operator = Expr::new(ExprKind::Global(self.library_global(name)?), form);
         Ok(Expr::new(ExprKind::Call([operator].into_iter().chain(args).collect()), form))
     }

@@ -24,7 +24,8 @@ pub fn define_for_syntax(it: &mut Expander, form: &Syntax, scope: &Scope) -> Res
     let defined = parse_define(it, form)?;
     let global = it.declare_global(defined.ident(), scope.env())?;
     let value = Box::new(it.defined_value(&defined, &Scope::Top(scope.env().clone()))?);
-    it.host.evaluate(Expr::new(ExprKind::SetGlobal(global, value, Assignment::Definition), form))?;
+    it.host
+        .evaluate(Expr::new(ExprKind::SetGlobal(global, value, Assignment::Definition), form))?;
     Ok(())
 }
 
@@ -46,7 +47,8 @@ impl Origins for Given {
 
 impl Expander<'_> {
     pub(super) fn apply_procedure(&mut self, procedure: &Root, form: &Syntax) -> Result<Syntax> {
-        let operands = operands(form).map_err(|_| super::syntax_error(form, "a macro's use cannot have a dot in it"))?;
+        let operands = operands(form)
+            .map_err(|_| super::syntax_error(form, "a macro's use cannot have a dot in it"))?;
         let operands = form.like(Datum::List(operands.to_vec(), None));
         let mut names = Vec::new();
         self.collect_names(&operands, &mut names)?;
@@ -57,12 +59,14 @@ impl Expander<'_> {
         for name in names {
             shown.symbols.entry(name.clone()).or_insert_with(|| {
                 let plain = name.symbol().value();
-                let symbol = if idents.contains_key(&plain) { heap.uninterned(name.name()) } else { plain };
+                let symbol =
+                    if idents.contains_key(&plain) { heap.uninterned(name.name()) } else { plain };
                 idents.insert(symbol, name);
                 symbol
             });
         }
-        let args = Exporter { heap, budget: &mut self.budget, shown: Some(&mut shown) }.value(&operands)?;
+        let args = Exporter { heap, budget: &mut self.budget, shown: Some(&mut shown) }
+            .value(&operands)?;
         let (mut kept, spans): (Vec<Value>, Vec<Span>) = shown.pairs.into_iter().unzip();
         kept.extend(idents.keys());
         let kept = heap.object(Kind::Vector, &kept)?;
@@ -71,15 +75,21 @@ impl Expander<'_> {
         let made = form.made(Datum::List(Vec::new(), None));
         let result = self.host.apply(procedure.get(), &args.items().collect::<Vec<_>>());
         let result = result.map_err(|fault| match (&fault.span, &form.span, form.head()) {
-            (Some(_), Some(span), Some(name)) if !matches!(fault.cause, Cause::Exit(_)) && fault.notes.len() < 2 => {
-                fault.note(span.clone(), format!("while the macro `{}` was expanding this", name.name()))
+            (Some(_), Some(span), Some(name))
+                if !matches!(fault.cause, Cause::Exit(_)) && fault.notes.len() < 2 =>
+            {
+                fault.note(
+                    span.clone(),
+                    format!("while the macro `{}` was expanding this", name.name()),
+                )
             }
             _ => fault,
         })?;
 
         let pairs = kept.get().assume_object().as_slice();
         let origins = &Given { spans: pairs.iter().copied().zip(spans).collect(), idents };
-        let span = pairs.iter().find(|pair| pair.as_pair().is_some_and(|pair| pair.car() == result));
+        let span =
+            pairs.iter().find(|pair| pair.as_pair().is_some_and(|pair| pair.car() == result));
         let span = span.filter(|_| result.is_pair()).and_then(|&pair| origins.span_of_car(pair));
         let (heap, budget) = (self.host.heap(), &mut self.budget);
         Importer { heap, budget, origins, blame: &made, literal: None }.syntax(result, span, 0)
@@ -90,7 +100,9 @@ impl Expander<'_> {
         match &form.datum {
             Datum::Ident(ident) => names.push(ident.clone()),
             Datum::List(items, tail) => {
-                deeper(|| items.iter().chain(tail).try_for_each(|item| self.collect_names(item, names)))?;
+                deeper(|| {
+                    items.iter().chain(tail).try_for_each(|item| self.collect_names(item, names))
+                })?;
             }
             Datum::Vector(_) | Datum::Constant(_) => {}
         }

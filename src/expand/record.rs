@@ -7,12 +7,17 @@ use crate::fault::Result;
 use crate::heap::Value;
 
 pub fn define_record_type(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
-    let [name, constructor, predicate, specs @ ..] = operands(form)? else { return Err(malformed(form)) };
+    let [name, constructor, predicate, specs @ ..] = operands(form)? else {
+        return Err(malformed(form));
+    };
     name.ident().ok_or_else(|| malformed(name))?;
-    let specs: Vec<&[Syntax]> = specs.iter().map(|spec| spec.list().unwrap_or(std::slice::from_ref(spec))).collect();
+    let specs: Vec<&[Syntax]> =
+        specs.iter().map(|spec| spec.list().unwrap_or(std::slice::from_ref(spec))).collect();
     let mut fields: Vec<Syntax> = Vec::new();
     for spec in &specs {
-        let Some(field) = spec.first().filter(|_| spec.len() <= 3) else { return Err(malformed(form)) };
+        let Some(field) = spec.first().filter(|_| spec.len() <= 3) else {
+            return Err(malformed(form));
+        };
         if let Some(wrong) = spec.iter().find(|part| part.ident().is_none()) {
             return Err(malformed(wrong));
         }
@@ -27,7 +32,8 @@ pub fn define_record_type(it: &mut Expander, form: &Syntax, _: &Scope) -> Result
     let nowhere = &Syntax::new(Datum::List(Vec::new(), None), None);
     let list = |items: Vec<Syntax>| form.like(Datum::List(items, None));
     let [type_, record, value] = ["type", "record", "value"].map(|name| it.name(name, form));
-    let description = [name.clone(), list(fields.clone())].map(|datum| it.form("quote", [datum], form));
+    let description =
+        [name.clone(), list(fields.clone())].map(|datum| it.form("quote", [datum], form));
     let new_type = it.form("%make-record-type", description, form);
     let mut definitions = vec![[type_.clone(), new_type], [name.clone(), type_.clone()]];
 
@@ -37,7 +43,9 @@ pub fn define_record_type(it: &mut Expander, form: &Syntax, _: &Scope) -> Result
             None => [constructor].into_iter().chain(&fields).cloned().collect(),
         };
         let given = header.get(1..).ok_or_else(|| malformed(constructor))?;
-        if let Some(stranger) = given.iter().find(|it| fields.iter().all(|field| field.ident() != it.ident())) {
+        if let Some(stranger) =
+            given.iter().find(|it| fields.iter().all(|field| field.ident() != it.ident()))
+        {
             return Err(syntax_error(stranger, "this is not one of the record's fields"));
         }
         let initial = fields.iter().map(|field| {
@@ -62,17 +70,20 @@ pub fn define_record_type(it: &mut Expander, form: &Syntax, _: &Scope) -> Result
             definitions.push([list(vec![modifier.clone(), record.clone(), value.clone()]), body]);
         }
     }
-    let definitions: Vec<_> = definitions.into_iter().map(|parts| it.form("define", parts, form)).collect();
+    let definitions: Vec<_> =
+        definitions.into_iter().map(|parts| it.form("define", parts, form)).collect();
     Ok(it.form("begin", definitions, form))
 }
 
 pub fn define_record(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
     let [name, fields @ ..] = operands(form)? else { return Err(malformed(form)) };
-    let spelling = |part: &Syntax| part.ident().map(|it| it.name().to_string()).ok_or_else(|| malformed(part));
+    let spelling =
+        |part: &Syntax| part.ident().map(|it| it.name().to_string()).ok_or_else(|| malformed(part));
     let record = spelling(name)?;
     // The record's own name stays free for a variable.
     let type_ = it.name(&record, form);
-    let mut named = |text: String| form.like(Datum::Ident(Ident::Plain(it.host.heap().symbol(&text))));
+    let mut named =
+        |text: String| form.like(Datum::Ident(Ident::Plain(it.host.heap().symbol(&text))));
     let mut parts = vec![type_, named(format!("make-{record}")), named(format!("{record}?"))];
     for field in fields {
         let accessor = format!("{record}-{}", spelling(field)?);

@@ -1,7 +1,9 @@
 //! `syntax-rules`: matching a pattern, and filling in a template with fresh aliases.
 
 use super::scope::Scope;
-use super::{Datum, Expander, Ident, NODE_COST, Syntax, list_of, malformed, operands, syntax_error};
+use super::{
+    Datum, Expander, Ident, NODE_COST, Syntax, list_of, malformed, operands, syntax_error,
+};
 use crate::deep::deeper;
 use crate::fault::Result;
 use crate::heap::{Kind, Value};
@@ -74,28 +76,43 @@ impl Parser<'_> {
     }
 
     fn pattern(&mut self, it: &mut Expander, form: &Syntax, depth: usize) -> Result<Pattern> {
-        it.descend(form, |it| Ok(match &form.datum {
-            _ if self.is_ellipsis(form) => return Err(syntax_error(form, "this ellipsis follows no pattern")),
-            Datum::Ident(ident) if self.literals.contains(&ident) => Pattern::Literal(ident.clone()),
-            Datum::Ident(ident) if ident.name() == "_" => Pattern::Anything,
-            Datum::Ident(ident) => {
-                if self.variables.iter().any(|(other, _)| other == ident) {
-                    return Err(syntax_error(form, format!("`{}` is in this pattern twice", ident.name())));
+        it.descend(form, |it| {
+            Ok(match &form.datum {
+                _ if self.is_ellipsis(form) => {
+                    return Err(syntax_error(form, "this ellipsis follows no pattern"));
                 }
-                self.variables.push((ident.clone(), depth));
-                Pattern::Variable(self.variables.len() - 1)
-            }
-            Datum::Constant(_) => Pattern::Constant(form.clone()),
-            Datum::Vector(items) => Pattern::Vector(self.sequence(it, items, depth)?),
-            Datum::List(items, tail) => {
-                let sequence = self.sequence(it, items, depth)?;
-                let tail = tail.as_ref().map(|tail| self.pattern(it, tail, depth)).transpose()?;
-                Pattern::List(sequence, tail.map(Box::new))
-            }
-        }))
+                Datum::Ident(ident) if self.literals.contains(&ident) => {
+                    Pattern::Literal(ident.clone())
+                }
+                Datum::Ident(ident) if ident.name() == "_" => Pattern::Anything,
+                Datum::Ident(ident) => {
+                    if self.variables.iter().any(|(other, _)| other == ident) {
+                        return Err(syntax_error(
+                            form,
+                            format!("`{}` is in this pattern twice", ident.name()),
+                        ));
+                    }
+                    self.variables.push((ident.clone(), depth));
+                    Pattern::Variable(self.variables.len() - 1)
+                }
+                Datum::Constant(_) => Pattern::Constant(form.clone()),
+                Datum::Vector(items) => Pattern::Vector(self.sequence(it, items, depth)?),
+                Datum::List(items, tail) => {
+                    let sequence = self.sequence(it, items, depth)?;
+                    let tail =
+                        tail.as_ref().map(|tail| self.pattern(it, tail, depth)).transpose()?;
+                    Pattern::List(sequence, tail.map(Box::new))
+                }
+            })
+        })
     }
 
-    fn sequence(&mut self, it: &mut Expander, items: &[Syntax], depth: usize) -> Result<Box<Sequence>> {
+    fn sequence(
+        &mut self,
+        it: &mut Expander,
+        items: &[Syntax],
+        depth: usize,
+    ) -> Result<Box<Sequence>> {
         let (mut sequence, mut items) = (Box::<Sequence>::default(), items.iter().peekable());
         while let Some(item) = items.next() {
             if sequence.repeated.is_some() {
@@ -112,35 +129,48 @@ impl Parser<'_> {
     }
 
     fn template(&mut self, it: &mut Expander, form: &Syntax) -> Result<Template> {
-        it.descend(form, |it| Ok(match &form.datum {
-            _ if self.is_ellipsis(form) => return Err(syntax_error(form, "this ellipsis follows no template")),
-            Datum::Ident(ident) => {
-                let Some(mut index) = self.variables.iter().position(|(other, _)| other == ident) else {
-                    return Ok(Template::Name(ident.clone()));
-                };
-                let Some(outermost) = self.repeats.len().checked_sub(self.variables[index].1) else {
-                    return Err(syntax_error(form, format!("`{}` needs an ellipsis after it, as in the pattern", ident.name())));
-                };
-                for repeat in &mut self.repeats[outermost..] {
-                    repeat.push((index, self.count));
-                    (index, self.count) = (self.count, self.count + 1);
+        it.descend(form, |it| {
+            Ok(match &form.datum {
+                _ if self.is_ellipsis(form) => {
+                    return Err(syntax_error(form, "this ellipsis follows no template"));
                 }
-                Template::Variable(index)
-            }
-            Datum::Constant(_) => Template::Constant(form.clone()),
-            Datum::Vector(items) => Template::Vector(self.templates(it, items)?),
-            Datum::List(items, None) if items.len() == 2 && self.is_ellipsis(&items[0]) => {
-                self.escaped = true;
-                let template = self.template(it, &items[1])?;
-                self.escaped = false;
-                template
-            }
-            Datum::List(items, tail) => {
-                let items = self.templates(it, items)?;
-                let tail = tail.as_ref().map(|tail| self.template(it, tail)).transpose()?;
-                Template::List(items, tail.map(Box::new))
-            }
-        }))
+                Datum::Ident(ident) => {
+                    let Some(mut index) =
+                        self.variables.iter().position(|(other, _)| other == ident)
+                    else {
+                        return Ok(Template::Name(ident.clone()));
+                    };
+                    let Some(outermost) = self.repeats.len().checked_sub(self.variables[index].1)
+                    else {
+                        return Err(syntax_error(
+                            form,
+                            format!(
+                                "`{}` needs an ellipsis after it, as in the pattern",
+                                ident.name()
+                            ),
+                        ));
+                    };
+                    for repeat in &mut self.repeats[outermost..] {
+                        repeat.push((index, self.count));
+                        (index, self.count) = (self.count, self.count + 1);
+                    }
+                    Template::Variable(index)
+                }
+                Datum::Constant(_) => Template::Constant(form.clone()),
+                Datum::Vector(items) => Template::Vector(self.templates(it, items)?),
+                Datum::List(items, None) if items.len() == 2 && self.is_ellipsis(&items[0]) => {
+                    self.escaped = true;
+                    let template = self.template(it, &items[1])?;
+                    self.escaped = false;
+                    template
+                }
+                Datum::List(items, tail) => {
+                    let items = self.templates(it, items)?;
+                    let tail = tail.as_ref().map(|tail| self.template(it, tail)).transpose()?;
+                    Template::List(items, tail.map(Box::new))
+                }
+            })
+        })
     }
 
     fn templates(&mut self, it: &mut Expander, mut items: &[Syntax]) -> Result<Vec<Template>> {
@@ -152,7 +182,10 @@ impl Parser<'_> {
             let mut template = self.template(it, item)?;
             for variables in self.repeats.drain(outer..).rev() {
                 if variables.is_empty() {
-                    return Err(syntax_error(item, "an ellipsis follows this, but nothing in it repeats"));
+                    return Err(syntax_error(
+                        item,
+                        "an ellipsis follows this, but nothing in it repeats",
+                    ));
                 }
                 template = Template::Repeat(Box::new(template), variables);
             }
@@ -166,19 +199,35 @@ impl Parser<'_> {
 impl Expander<'_> {
     pub(super) fn parse_rules(&mut self, spec: &Syntax, scope: &Scope) -> Result<Rules> {
         let (ellipsis, literals, forms) = match operands(spec)? {
-            [ellipsis, literals, forms @ ..] if ellipsis.ident().is_some() => (ellipsis.ident(), literals, forms),
+            [ellipsis, literals, forms @ ..] if ellipsis.ident().is_some() => {
+                (ellipsis.ident(), literals, forms)
+            }
             [literals, forms @ ..] => (None, literals, forms),
             [] => return Err(malformed(spec)),
         };
-        let literals = list_of(literals)?.iter().map(|name| name.ident().ok_or_else(|| malformed(name)));
+        let literals =
+            list_of(literals)?.iter().map(|name| name.ident().ok_or_else(|| malformed(name)));
         let literals = literals.collect::<Result<_>>()?;
-        let mut parser = Parser { ellipsis, literals, variables: Vec::new(), repeats: Vec::new(), count: 0, escaped: false };
+        let mut parser = Parser {
+            ellipsis,
+            literals,
+            variables: Vec::new(),
+            repeats: Vec::new(),
+            count: 0,
+            escaped: false,
+        };
         let mut rules = Vec::new();
         for form in forms {
             let [source, template] = list_of(form)? else { return Err(malformed(form)) };
-            let ([_keyword, items @ ..], tail) = source.parts() else { return Err(malformed(source)) };
+            let ([_keyword, items @ ..], tail) = source.parts() else {
+                return Err(malformed(source));
+            };
             parser.variables.clear();
-            let pattern = parser.pattern(self, &source.like(Datum::List(items.to_vec(), tail.cloned())), 0)?;
+            let pattern = parser.pattern(
+                self,
+                &source.like(Datum::List(items.to_vec(), tail.cloned())),
+                0,
+            )?;
             parser.count = parser.variables.len();
             let template = parser.template(self, template)?;
             rules.push(Rule { source: source.clone(), pattern, template, variables: parser.count });
@@ -186,24 +235,33 @@ impl Expander<'_> {
         Ok(Rules { scope: scope.clone(), rules })
     }
 
-    pub(super) fn apply_rules(&mut self, rules: &Rules, form: &Syntax, scope: &Scope) -> Result<Syntax> {
+    pub(super) fn apply_rules(
+        &mut self,
+        rules: &Rules,
+        form: &Syntax,
+        scope: &Scope,
+    ) -> Result<Syntax> {
         let (items, tail) = form.parts();
         let arguments = form.like(Datum::List(items[1..].to_vec(), tail.cloned()));
         for rule in &rules.rules {
             let mut matches = vec![Match::Many(Vec::new()); rule.variables];
-            let mut using = Use { expander: self, rules, form, scope, aliases: FxHashMap::default() };
+            let mut using =
+                Use { expander: self, rules, form, scope, aliases: FxHashMap::default() };
             if using.matches(&rule.pattern, &arguments, &mut matches)? {
                 return using.fill_one(&rule.template, &mut matches.iter().collect::<Vec<_>>());
             }
         }
         let name = form.head().map_or("", Ident::name);
-        let mut fault = syntax_error(form, format!("this use of `{name}` matches none of its patterns"));
+        let mut fault =
+            syntax_error(form, format!("this use of `{name}` matches none of its patterns"));
         let patterns = rules.rules.iter().take(4).map(|rule| {
             let (items, tail) = rule.source.parts();
             let shape = Datum::List([&form.parts().0[..1], &items[1..]].concat(), tail.cloned());
             self.host.show(&form.like(shape))
         });
-        fault.help = patterns.reduce(|a, b| a + " or " + &b).map(|patterns| format!("write it as {patterns}"));
+        fault.help = patterns
+            .reduce(|a, b| a + " or " + &b)
+            .map(|patterns| format!("write it as {patterns}"));
         Err(fault)
     }
 }
@@ -219,7 +277,9 @@ struct Use<'a, 'host> {
 
 fn same_constant(a: Value, b: Value) -> bool {
     match a.kind().filter(|&kind| Some(kind) == b.kind()) {
-        Some(Kind::String) => a.as_string().map(|it| it.chars()) == b.as_string().map(|it| it.chars()),
+        Some(Kind::String) => {
+            a.as_string().map(|it| it.chars()) == b.as_string().map(|it| it.chars())
+        }
         Some(Kind::Bytes) => a.as_bytes().map(|it| it.bytes()) == b.as_bytes().map(|it| it.bytes()),
         _ => crate::number::eqv(a, b),
     }
@@ -237,30 +297,43 @@ impl Use<'_, '_> {
             (Pattern::Literal(literal), Datum::Ident(ident)) => {
                 self.expander.same_meaning((literal, &self.rules.scope), (ident, self.scope))
             }
-            (Pattern::Constant(expected), Datum::Constant(constant)) => {
-                Ok(expected.constant().is_some_and(|expected| same_constant(expected, constant.get())))
+            (Pattern::Constant(expected), Datum::Constant(constant)) => Ok(expected
+                .constant()
+                .is_some_and(|expected| same_constant(expected, constant.get()))),
+            (Pattern::Vector(sequence), Datum::Vector(items)) => {
+                self.matches_all(sequence, items, found)
             }
-            (Pattern::Vector(sequence), Datum::Vector(items)) => self.matches_all(sequence, items, found),
-            (Pattern::List(sequence, None), Datum::List(items, None)) => self.matches_all(sequence, items, found),
+            (Pattern::List(sequence, None), Datum::List(items, None)) => {
+                self.matches_all(sequence, items, found)
+            }
             (Pattern::List(sequence, Some(rest)), _) => {
                 let (items, tail) = form.parts();
-                let taken = if sequence.repeated.is_some() { items.len() } else { sequence.before.len() };
+                let taken =
+                    if sequence.repeated.is_some() { items.len() } else { sequence.before.len() };
                 let Some((front, back)) = items.split_at_checked(taken) else { return Ok(false) };
                 self.expander.spend(2 * back.len())?;
                 let remainder = match (back, tail) {
                     ([], Some(tail)) => tail.clone(),
                     _ => form.like(Datum::List(back.to_vec(), tail.cloned())),
                 };
-                Ok(self.matches_all(sequence, front, found)? && self.matches(rest, &remainder, found)?)
+                Ok(self.matches_all(sequence, front, found)?
+                    && self.matches(rest, &remainder, found)?)
             }
             _ => Ok(false),
         }
     }
 
-    fn matches_all(&mut self, sequence: &Sequence, items: &[Syntax], found: &mut [Match]) -> Result<bool> {
+    fn matches_all(
+        &mut self,
+        sequence: &Sequence,
+        items: &[Syntax],
+        found: &mut [Match],
+    ) -> Result<bool> {
         let Sequence { before, repeated, after } = sequence;
         let spare = items.len().checked_sub(before.len() + after.len());
-        let Some(spare) = spare.filter(|&spare| spare == 0 || repeated.is_some()) else { return Ok(false) };
+        let Some(spare) = spare.filter(|&spare| spare == 0 || repeated.is_some()) else {
+            return Ok(false);
+        };
         let (front, rest) = items.split_at(before.len());
         for (pattern, item) in before.iter().zip(front).chain(after.iter().zip(&rest[spare..])) {
             if !deeper(|| self.matches(pattern, item, found))? {
@@ -277,7 +350,10 @@ impl Use<'_, '_> {
                 column.push(std::mem::replace(&mut found[index], Match::Many(Vec::new())));
             }
         }
-        variables.clone().zip(columns).for_each(|(index, column)| found[index] = Match::Many(column));
+        variables
+            .clone()
+            .zip(columns)
+            .for_each(|(index, column)| found[index] = Match::Many(column));
         Ok(true)
     }
 
@@ -288,20 +364,34 @@ impl Use<'_, '_> {
 
     fn fill_all(&mut self, templates: &[Template], found: &mut [&Match]) -> Result<Vec<Syntax>> {
         let mut filled = Vec::with_capacity(templates.len());
-        deeper(|| templates.iter().try_for_each(|template| self.fill(template, found, &mut filled)))?;
+        deeper(|| {
+            templates.iter().try_for_each(|template| self.fill(template, found, &mut filled))
+        })?;
         Ok(filled)
     }
 
-    fn fill(&mut self, template: &Template, found: &mut [&Match], out: &mut Vec<Syntax>) -> Result<()> {
+    fn fill(
+        &mut self,
+        template: &Template,
+        found: &mut [&Match],
+        out: &mut Vec<Syntax>,
+    ) -> Result<()> {
         let datum = match template {
             Template::Variable(index) => {
-                let Match::One(form) = found[*index] else { unreachable!("the parser counts the ellipses") };
+                let Match::One(form) = found[*index] else {
+                    unreachable!("the parser counts the ellipses")
+                };
                 out.push(form.clone());
                 return self.expander.spend(2);
             }
-            Template::Repeat(inner, variables) => return deeper(|| self.repeat(inner, variables, found, out)),
+            Template::Repeat(inner, variables) => {
+                return deeper(|| self.repeat(inner, variables, found, out));
+            }
             Template::Name(ident) => {
-                let alias = self.aliases.entry(ident.clone()).or_insert_with(|| ident.alias(&self.rules.scope));
+                let alias = self
+                    .aliases
+                    .entry(ident.clone())
+                    .or_insert_with(|| ident.alias(&self.rules.scope));
                 Datum::Ident(alias.clone())
             }
             Template::Constant(constant) => constant.datum.clone(),
@@ -321,14 +411,23 @@ impl Use<'_, '_> {
         self.expander.spend(NODE_COST)
     }
 
-    fn repeat(&mut self, item: &Template, variables: &[(usize, usize)], found: &mut [&Match], out: &mut Vec<Syntax>) -> Result<()> {
+    fn repeat(
+        &mut self,
+        item: &Template,
+        variables: &[(usize, usize)],
+        found: &mut [&Match],
+        out: &mut Vec<Syntax>,
+    ) -> Result<()> {
         let column = |&(from, _): &(usize, usize)| match found[from] {
             Match::Many(column) => &column[..],
             Match::One(_) => unreachable!("the parser counts the ellipses"),
         };
         let columns: Vec<&[Match]> = variables.iter().map(column).collect();
         if columns.iter().any(|column| column.len() != columns[0].len()) {
-            return Err(syntax_error(self.form, "parts that repeat together have different lengths here"));
+            return Err(syntax_error(
+                self.form,
+                "parts that repeat together have different lengths here",
+            ));
         }
         for row in 0..columns[0].len() {
             variables.iter().zip(&columns).for_each(|(&(_, to), column)| found[to] = &column[row]);

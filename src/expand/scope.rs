@@ -153,8 +153,10 @@ impl Namespace {
     pub(super) fn closed_env(&self) -> Rc<Env> {
         let env = Rc::new(Env { closed: true, ..Env::default() });
         let mut envs = self.envs.borrow_mut();
-if envs.len() == envs.capacity() { envs.retain(|env| env.strong_count() > 0); }
-envs.push(Rc::downgrade(&env));
+        if envs.len() == envs.capacity() {
+            envs.retain(|env| env.strong_count() > 0);
+        }
+        envs.push(Rc::downgrade(&env));
         env
     }
 
@@ -243,7 +245,12 @@ impl Expander<'_> {
         visible.then_some(entry)
     }
 
-    fn builtin_binding(&mut self, entry: &'static Entry, name: &Symbol, env: &Rc<Env>) -> Result<Binding> {
+    fn builtin_binding(
+        &mut self,
+        entry: &'static Entry,
+        name: &Symbol,
+        env: &Rc<Env>,
+    ) -> Result<Binding> {
         match entry.item {
             Item::Form(form) => Ok(Binding::Form(form)),
             Item::Scheme(definition) if entry.is_syntax() => {
@@ -290,7 +297,11 @@ impl Expander<'_> {
 
     /// Whether two names mean the same, as a macro's literal must. Top-level names of one
     /// spelling do, so that `else` works whether or not it was imported.
-    pub(super) fn same_meaning(&mut self, a: (&Ident, &Scope), b: (&Ident, &Scope)) -> Result<bool> {
+    pub(super) fn same_meaning(
+        &mut self,
+        a: (&Ident, &Scope),
+        b: (&Ident, &Scope),
+    ) -> Result<bool> {
         use Binding::{Form, Global, Imported, Lazy, Local, Macro};
         Ok(match (self.resolve(a.0, a.1)?, self.resolve(b.0, b.1)?) {
             (Local(x) | Lazy(x, _), Local(y) | Lazy(y, _)) => Rc::ptr_eq(&x, &y),

@@ -25,7 +25,13 @@ pub struct Script {
 
 impl Script {
     pub fn new(forms: Vec<Syntax>, env: &Rc<Env>) -> Script {
-        Script { forms, unreadable: None, env: env.clone(), imports_only: false, prepared: Cell::new(false) }
+        Script {
+            forms,
+            unreadable: None,
+            env: env.clone(),
+            imports_only: false,
+            prepared: Cell::new(false),
+        }
     }
 
     /// Reads `source`. If it `is_program`, an `import` in it hides all that it does not import.
@@ -43,7 +49,8 @@ impl Script {
         expander.imports_only = self.imports_only;
         let form = &self.forms[index];
         // An import can bring in a name that the text goes on to define.
-        let after_import = index > 0 && self.forms[index - 1].head().is_some_and(|it| it.name() == "import");
+        let after_import =
+            index > 0 && self.forms[index - 1].head().is_some_and(|it| it.name() == "import");
         if !self.prepared.replace(true) || after_import {
             expander.look_ahead(&self.forms[index..], &self.env);
         }
@@ -51,7 +58,11 @@ impl Script {
     }
 }
 
-pub(super) fn read_forms(heap: &mut Heap, mut reader: Reader, forms: &mut Vec<Syntax>) -> Result<()> {
+pub(super) fn read_forms(
+    heap: &mut Heap,
+    mut reader: Reader,
+    forms: &mut Vec<Syntax>,
+) -> Result<()> {
     while let Some(datum) = reader.next(heap)? {
         forms.push(Syntax::from_datum(heap, &datum)?);
     }
@@ -61,13 +72,21 @@ pub(super) fn read_forms(heap: &mut Heap, mut reader: Reader, forms: &mut Vec<Sy
 impl Expander<'_> {
     pub(super) fn top_level(&mut self, form: &Syntax, env: &Rc<Env>) -> Result<Expr> {
         let (scope, mut items) = (Scope::Top(env.clone()), Vec::new());
-        self.scan(std::slice::from_ref(form), &scope, &mut |this, name| this.declare_global(name, env), &mut items)?;
+        self.scan(
+            std::slice::from_ref(form),
+            &scope,
+            &mut |this, name| this.declare_global(name, env),
+            &mut items,
+        )?;
         let steps = items.into_iter().map(|item| match item {
             Item::Expression(written, form) => self.scanned(written, &form, &scope),
             Item::Definition(global, defined) => {
                 self.defines = true;
                 let value = Box::new(self.defined_value(&defined, &scope)?);
-                Ok(Expr::new(ExprKind::SetGlobal(global, value, Assignment::Definition), &defined.form))
+                Ok(Expr::new(
+                    ExprKind::SetGlobal(global, value, Assignment::Definition),
+                    &defined.form,
+                ))
             }
         });
         Ok(Expr::sequence(steps.collect::<Result<_>>()?, form))
@@ -82,11 +101,17 @@ impl Expander<'_> {
             match (head.name(), operands) {
                 ("begin", _) => pending.extend(operands),
                 ("define" | "define-memoized", [target, ..]) => {
-                    let name = std::iter::successors(Some(target), |target| target.parts().0.first()).last();
+                    let name =
+                        std::iter::successors(Some(target), |target| target.parts().0.first())
+                            .last();
                     self.expect_definition(name, env);
                 }
                 ("define-values" | "define-record-type", _) => {
-                    let parts = operands.iter().take(if head.name() == "define-values" { 1 } else { usize::MAX });
+                    let parts = operands.iter().take(if head.name() == "define-values" {
+                        1
+                    } else {
+                        usize::MAX
+                    });
                     for (index, part) in parts.enumerate() {
                         let names = part.list().unwrap_or(std::slice::from_ref(part));
                         let names = match index {
@@ -94,7 +119,10 @@ impl Expander<'_> {
                             3.. => names.get(1..),
                             _ => Some(names),
                         };
-                        names.unwrap_or_default().iter().for_each(|name| self.expect_definition(Some(name), env));
+                        names
+                            .unwrap_or_default()
+                            .iter()
+                            .for_each(|name| self.expect_definition(Some(name), env));
                     }
                 }
                 _ => {}
@@ -107,7 +135,9 @@ impl Expander<'_> {
         let hidden = match env.table.borrow().get(ident) {
             Some(Binding::Builtin(entry)) => entry.is_syntax(),
             Some(binding) => !matches!(binding, Binding::Global(_)),
-            None => self.visible_builtin(ident.symbol(), env).is_some_and(|entry| entry.is_syntax()),
+            None => {
+                self.visible_builtin(ident.symbol(), env).is_some_and(|entry| entry.is_syntax())
+            }
         };
         if hidden && !env.forward.borrow().contains_key(ident) {
             let global = self.names.new_global(self.host.heap(), ident.symbol());

@@ -33,7 +33,9 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
     for (names, init) in super::binding::pairs(bindings)? {
         let choices = match (names.list(), init.list()) {
             (None, _) => vec![(names, it.expr(init, &scope)?)],
-            (Some(names), Some([keyword, items])) if it.is_keyword(keyword, "distinct-from", &scope)? => {
+            (Some(names), Some([keyword, items]))
+                if it.is_keyword(keyword, "distinct-from", &scope)? =>
+            {
                 let items = it.expr(items, &scope)?;
                 let pool = it.call_builtin("%make-pool", [items], init)?;
                 let pool = it.once("pool", pool, &mut steps, init);
@@ -63,7 +65,8 @@ fn call(getter: &Rc<Var>, form: &Syntax) -> Expr {
 impl Expander<'_> {
     /// Adds the steps that define a procedure which evaluates `init` at its first call.
     fn once(&mut self, name: &str, init: Expr, steps: &mut Vec<Step>, form: &Syntax) -> Rc<Var> {
-        let [getter, value, chosen] = [name, name, "chosen"].map(|name| Var::new(&self.fresh(name)));
+        let [getter, value, chosen] =
+            [name, name, "chosen"].map(|name| Var::new(&self.fresh(name)));
         let constant = |value| Expr::immediate(value, form);
         let choose = vec![
             Expr::assign(&value, init, form),
@@ -71,15 +74,21 @@ impl Expander<'_> {
             Expr::local(&value, form),
         ];
         let known = Expr::local(&value, form);
-        let body = Expr::branch(Expr::local(&chosen, form), known, Expr::sequence(choose, form), form);
-        steps.push(Step::Bind(vec![(value, constant(Value::FALSE)), (chosen, constant(Value::FALSE))]));
+        let body =
+            Expr::branch(Expr::local(&chosen, form), known, Expr::sequence(choose, form), form);
+        steps.push(Step::Bind(vec![
+            (value, constant(Value::FALSE)),
+            (chosen, constant(Value::FALSE)),
+        ]));
         steps.push(Step::Fix(vec![(getter.clone(), Lambda::new(Vec::new(), false, body, form))]));
         getter
     }
 
     pub(super) fn lazy_reference(&mut self, getter: Rc<Var>, depth: usize, form: &Syntax) -> Expr {
         let reference = call(&getter, form);
-        if depth < self.lambda_depth && !self.mentioned.iter().any(|(known, _)| Rc::ptr_eq(known, &getter)) {
+        if depth < self.lambda_depth
+            && !self.mentioned.iter().any(|(known, _)| Rc::ptr_eq(known, &getter))
+        {
             self.mentioned.push((getter, depth));
         }
         reference
@@ -87,7 +96,11 @@ impl Expander<'_> {
 
     /// Has `expand` expand a lambda. The `amb-let` names that it mentions are chosen just before,
     /// since it may be called inside a collector, or after their scope has ended.
-    pub(super) fn closing(&mut self, form: &Syntax, expand: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+    pub(super) fn closing(
+        &mut self,
+        form: &Syntax,
+        expand: impl FnOnce(&mut Self) -> Result<Expr>,
+    ) -> Result<Expr> {
         self.lambda_depth += 1;
         let lambda = expand(self);
         self.lambda_depth -= 1;

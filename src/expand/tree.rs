@@ -83,8 +83,19 @@ impl Var {
 }
 
 impl Lambda {
-    pub fn new(parameters: Vec<Rc<Var>>, variadic: bool, body: Expr, source: &Syntax) -> Rc<Lambda> {
-        Rc::new(Lambda { name: OnceCell::new(), parameters, variadic, body, source: source.clone() })
+    pub fn new(
+        parameters: Vec<Rc<Var>>,
+        variadic: bool,
+        body: Expr,
+        source: &Syntax,
+    ) -> Rc<Lambda> {
+        Rc::new(Lambda {
+            name: OnceCell::new(),
+            parameters,
+            variadic,
+            body,
+            source: source.clone(),
+        })
     }
 
     pub fn required(&self) -> usize {
@@ -167,14 +178,27 @@ impl Expr {
     /// Visits the expressions directly inside this one, in order, the bodies of lambdas too.
     pub fn each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         deeper(|| match &self.kind {
-            ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Instruction(_) => {}
+            ExprKind::Constant(_)
+            | ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Instruction(_) => {}
             ExprKind::SetLocal(_, value, _) | ExprKind::SetGlobal(_, value, _) => visit(value),
             ExprKind::If(parts) => parts.iter().for_each(visit),
-            ExprKind::Or(parts) | ExprKind::Sequence(parts) | ExprKind::Call(parts) => parts.iter().for_each(visit),
-            ExprKind::Lambda(_) | ExprKind::CaseLambda(_) => self.clauses().iter().for_each(|lambda| visit(&lambda.body)),
-            ExprKind::Let(bindings, body) => bindings.iter().map(|(_, init)| init).chain([&**body]).for_each(visit),
-            ExprKind::Fix(group, body) => group.iter().map(|(_, lambda)| &lambda.body).chain([&**body]).for_each(visit),
-            ExprKind::Choose(index, alternatives) => [&**index].into_iter().chain(alternatives).for_each(visit),
+            ExprKind::Or(parts) | ExprKind::Sequence(parts) | ExprKind::Call(parts) => {
+                parts.iter().for_each(visit)
+            }
+            ExprKind::Lambda(_) | ExprKind::CaseLambda(_) => {
+                self.clauses().iter().for_each(|lambda| visit(&lambda.body))
+            }
+            ExprKind::Let(bindings, body) => {
+                bindings.iter().map(|(_, init)| init).chain([&**body]).for_each(visit)
+            }
+            ExprKind::Fix(group, body) => {
+                group.iter().map(|(_, lambda)| &lambda.body).chain([&**body]).for_each(visit)
+            }
+            ExprKind::Choose(index, alternatives) => {
+                [&**index].into_iter().chain(alternatives).for_each(visit)
+            }
         });
     }
 

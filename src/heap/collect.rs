@@ -10,7 +10,7 @@
 use super::root::ROOT_BYTES;
 use super::space::LARGE;
 use super::value::{FORWARDED, HEADER, PAIR};
-use super::{Closure, FrameInfo, Ref, Heap, Kind, Limit, NURSERY_MAX, NURSERY_MIN, Object, Value};
+use super::{Closure, FrameInfo, Heap, Kind, Limit, NURSERY_MAX, NURSERY_MIN, Object, Ref, Value};
 use std::rc::Rc;
 
 const MARK: u64 = 1 << 16;

@@ -225,7 +225,11 @@ impl Heap {
     /// The same for an object of words that is no larger than the stack, and so needs no check.
     #[inline(always)]
     fn allocate_bounded(&mut self, kind: Kind, len: usize) -> Object {
-        let start = if len + 1 < LARGE { self.allocate(len + 1) } else { self.add_large(Block::new(len + 1)) };
+        let start = if len + 1 < LARGE {
+            self.allocate(len + 1)
+        } else {
+            self.add_large(Block::new(len + 1))
+        };
         // SAFETY: `start` has room for the header.
         unsafe { start.write(kind.header(len)) };
         Object(start)
@@ -360,7 +364,12 @@ impl Heap {
 
     /// An object of `len` values, fewer than `MAX_REGISTERS`, which `element` gives.
     #[inline(always)]
-    pub fn generate(&mut self, kind: Kind, len: usize, mut element: impl FnMut(usize) -> Value) -> Object {
+    pub fn generate(
+        &mut self,
+        kind: Kind,
+        len: usize,
+        mut element: impl FnMut(usize) -> Value,
+    ) -> Object {
         debug_assert!(kind.holds_values());
         let object = self.allocate_bounded(kind, len);
         // SAFETY: there is room for `len` values.
@@ -371,7 +380,12 @@ impl Heap {
     /// A closure of `count` free variables. `code` starts with a `FrameInfo`, whose mark the
     /// closure sets.
     #[inline(always)]
-    pub fn closure<T>(&mut self, code: Ref<T>, count: usize, mut free: impl FnMut(usize) -> Value) -> Closure {
+    pub fn closure<T>(
+        &mut self,
+        code: Ref<T>,
+        count: usize,
+        mut free: impl FnMut(usize) -> Value,
+    ) -> Closure {
         let object = self.allocate_bounded(Kind::Closure, 1 + count);
         // SAFETY: there is room for `1 + count` fields. `code` is aligned, so it looks like a fixnum.
         unsafe {

@@ -13,7 +13,7 @@
 //! by tracing them. The VM keeps each frame pointer at or below `limit`, one frame apart at most.
 
 use super::space::{Block, OVERREAD};
-use super::{Heap, Kind, Ref, Object, Tracer, Value};
+use super::{Heap, Kind, Object, Ref, Tracer, Value};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
@@ -50,8 +50,11 @@ impl FrameInfo {
     #[inline]
     pub fn registers(&self) -> impl Iterator<Item = usize> {
         self.live.iter().enumerate().flat_map(|(index, &word)| {
-            let unvisited = std::iter::successors(Some(word), |&bits| Some(bits & bits.wrapping_sub(1)));
-            unvisited.take_while(|&bits| bits != 0).map(move |bits| index * 64 + bits.trailing_zeros() as usize)
+            let unvisited =
+                std::iter::successors(Some(word), |&bits| Some(bits & bits.wrapping_sub(1)));
+            unvisited
+                .take_while(|&bits| bits != 0)
+                .map(move |bits| index * 64 + bits.trailing_zeros() as usize)
         })
     }
 }

@@ -6,7 +6,9 @@
 use super::{At, Vm};
 use crate::compile::{Op, Proto};
 use crate::fault::{Cause, Fault, Result};
-use crate::heap::{External, Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, Value};
+use crate::heap::{
+    External, Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, Value,
+};
 
 /// A procedure that the host registered.
 pub struct HostFunction {
@@ -73,15 +75,19 @@ impl Vm {
     fn invoke(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
         let (fp, callee) = (at.fp, at.fp.get(0));
         let args = spilled.unwrap_or_else(|| fp.arguments(count));
-        if let Some(native) = self.native(callee) && (native.least..=native.most).contains(&count) {
+        if let Some(native) = self.native(callee)
+            && (native.least..=native.most).contains(&count)
+        {
             return match (native.call)(self, args) {
                 Ok(value) => Vm::give_back(fp, value),
                 Err(fault) => self.retry_native(at, fault, spilled.is_none().then_some(count)),
             };
         }
-        let clauses = callee.as_object(Kind::Cases).map_or(std::slice::from_ref(&callee), |it| it.as_slice());
+        let clauses =
+            callee.as_object(Kind::Cases).map_or(std::slice::from_ref(&callee), |it| it.as_slice());
         let mut closures = clauses.iter().filter_map(|clause| clause.as_closure());
-        let Some(closure) = closures.find(|&closure| Proto::of(closure).lambda.accepts(count)) else {
+        let Some(closure) = closures.find(|&closure| Proto::of(closure).lambda.accepts(count))
+        else {
             return self.call_unusual(at, args);
         };
         let proto = Proto::of(closure);
@@ -111,10 +117,12 @@ impl Vm {
             };
         }
         match self.heap.as_external::<HostFunction>(callee) {
-            Some(host) if (host.least..=host.most).contains(&args.len()) => match (host.call)(self, args) {
-                Ok(value) => Vm::give_back(at.fp, value),
-                Err(fault) => self.raise_from(callee, fault, at),
-            },
+            Some(host) if (host.least..=host.most).contains(&args.len()) => {
+                match (host.call)(self, args) {
+                    Ok(value) => Vm::give_back(at.fp, value),
+                    Err(fault) => self.raise_from(callee, fault, at),
+                }
+            }
             _ => self.refuse_call(at, args.len()),
         }
     }
@@ -122,7 +130,9 @@ impl Vm {
     #[cold]
     #[inline(never)]
     pub(super) fn native_faulted(&mut self, At { ip, fp }: At, fault: Fault) -> At {
-        let Op::CallNative { args, native } = *ip else { unreachable!("the dispatch loop matched it") };
+        let Op::CallNative { args, native } = *ip else {
+            unreachable!("the dispatch loop matched it")
+        };
         let fp = fp.above(args.base.into());
         fp.set_return_point(ip.next().cast());
         fp.set(0, native);
@@ -134,9 +144,12 @@ impl Vm {
     #[cold]
     fn retry_native(&mut self, at: At, mut fault: Fault, count: Option<usize>) -> At {
         let callee = at.fp.get(0);
-        if let (Cause::Limit(Limit::Memory), Some(count), Some(native)) = (&fault.cause, count, self.native(callee)) {
+        if let (Cause::Limit(Limit::Memory), Some(count), Some(native)) =
+            (&fault.cause, count, self.native(callee))
+        {
             // The caller's own code is kept for the error, though it may have no frame left.
-            let mark = crate::compile::Site::at(at.ip).map_or(self.runtime.returning.mark, |site| site.info.mark);
+            let mark = crate::compile::Site::at(at.ip)
+                .map_or(self.runtime.returning.mark, |site| site.info.mark);
             if self.collect(true, at.fp, &FrameInfo::with_registers(mark, 0..count + 1)).is_ok() {
                 match (native.call)(self, at.fp.arguments(count)) {
                     Ok(value) => return Vm::give_back(at.fp, value),
@@ -155,7 +168,10 @@ impl Vm {
     pub(super) fn apply(&mut self, at: At) -> At {
         let (callee, list) = (at.fp.get(1), at.fp.get(2));
         let Some(count) = list.list_len() else {
-            return self.raise_from_instruction(Fault::wrong_type("a list as the last argument", list), at);
+            return self.raise_from_instruction(
+                Fault::wrong_type("a list as the last argument", list),
+                at,
+            );
         };
         self.call_on_all(at, callee, count, list.items())
     }
@@ -164,12 +180,19 @@ impl Vm {
     #[inline(never)]
     pub(super) fn apply_values(&mut self, at: At) -> At {
         let (callee, value) = (at.fp.get(1), at.fp.get(2));
-        let values = value.as_object(Kind::Values).map_or(std::slice::from_ref(&value), |it| it.as_slice());
+        let values =
+            value.as_object(Kind::Values).map_or(std::slice::from_ref(&value), |it| it.as_slice());
         self.call_on_all(at, callee, values.len(), values.iter().copied())
     }
 
     #[inline(always)]
-    pub(super) fn call_on_all(&mut self, at: At, callee: Value, count: usize, args: impl Iterator<Item = Value>) -> At {
+    pub(super) fn call_on_all(
+        &mut self,
+        at: At,
+        callee: Value,
+        count: usize,
+        args: impl Iterator<Item = Value>,
+    ) -> At {
         at.fp.set(0, callee);
         if count >= MAX_REGISTERS {
             return match self.heap.reserve(count * 16).and_then(|()| self.heap.tick(count)) {

@@ -67,7 +67,9 @@ impl Default for Search {
 
 impl Search {
     pub fn trace(&mut self, tracer: &mut Tracer) {
-        [&mut self.choice, &mut self.trail, &mut self.barrier].into_iter().for_each(|it| tracer.value(it));
+        [&mut self.choice, &mut self.trail, &mut self.barrier]
+            .into_iter()
+            .for_each(|it| tracer.value(it));
     }
 
     #[inline(always)]
@@ -159,7 +161,9 @@ impl Vm {
     /// Returns from the frame `at` with each value from `first` to `last` in turn.
     #[inline(always)]
     pub(super) fn choose(&mut self, at: At, first: Value, last: Value, is_generator: bool) -> At {
-        let (value, Some(next)) = take(first, last) else { return Vm::give_back(at.fp, take(first, last).0) };
+        let (value, Some(next)) = take(first, last) else {
+            return Vm::give_back(at.fp, take(first, last).0);
+        };
         let choice = self.new_choice(at, next, last);
         if self.search.breadth_first {
             choice.set_field(&mut self.heap, NEXT, first);
@@ -176,7 +180,8 @@ impl Vm {
         self.search.last_choice = self.tick_clock();
         let Frames { segment, top } = self.stack.capture(&mut self.heap, at.fp);
         let Search { choice, trail, clock, .. } = self.search;
-        self.heap.tuple(Kind::Internal, [choice, segment, top, self.dynamic, trail, clock, next, last])
+        self.heap
+            .tuple(Kind::Internal, [choice, segment, top, self.dynamic, trail, clock, next, last])
     }
 
     #[inline(never)]
@@ -228,7 +233,11 @@ impl Vm {
         }
         let choice = self.search.choice.assume_object();
         let target = choice.field(DYNAMIC);
-        let (leaving, entering) = if winds(target) == winds(self.dynamic) { Default::default() } else { self.wind_path(target) };
+        let (leaving, entering) = if winds(target) == winds(self.dynamic) {
+            Default::default()
+        } else {
+            self.wind_path(target)
+        };
         if let Some(&wind) = leaving.first() {
             return self.tail_call_library(at, "%leave-and-retry", &[wind]);
         }
@@ -243,7 +252,9 @@ impl Vm {
         self.stack.below = frames(choice);
         let at = At { fp: self.stack.bottom, ..at };
         match self.new_continuation(frames(choice), target) {
-            Ok(continuation) => self.tail_call_library(at, "%travel", &[target, continuation, value]),
+            Ok(continuation) => {
+                self.tail_call_library(at, "%travel", &[target, continuation, value])
+            }
             Err(fault) => self.raise(fault, at),
         }
     }
@@ -251,9 +262,14 @@ impl Vm {
     fn exhausted(&self) -> Fault {
         let tries = self.statistics.failures - self.run.failures_before;
         let own_amb = self.names.interaction.bindings().into_iter().any(|(name, binding)| {
-            name.name() == "amb" && !matches!(binding, crate::expand::Binding::Form(_) | crate::expand::Binding::Builtin(_))
+            name.name() == "amb"
+                && !matches!(
+                    binding,
+                    crate::expand::Binding::Form(_) | crate::expand::Binding::Builtin(_)
+                )
         });
-        let message = format!("no choice is left after {tries} {}", if tries == 1 { "try" } else { "tries" });
+        let message =
+            format!("no choice is left after {tries} {}", if tries == 1 { "try" } else { "tries" });
         Fault::of(Cause::Exhausted, message).label("this failed").help(match own_amb {
             true => "this program defines its own `amb`, but this is the built-in `require` or `fail`, which knows only the built-in `amb`: define `require` too",
             false => "to carry on when a search finds nothing, use (one-solution search default) or (all-solutions search)",

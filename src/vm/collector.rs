@@ -24,7 +24,13 @@ pub const GATE: usize = 17;
 const FIELDS: usize = 18;
 
 fn outer_registers(search: &mut Search) -> [&mut Value; OUTER_COUNT] {
-    [&mut search.barrier, &mut search.trail, &mut search.floor, &mut search.last_choice, &mut search.oldest_read]
+    [
+        &mut search.barrier,
+        &mut search.trail,
+        &mut search.floor,
+        &mut search.last_choice,
+        &mut search.oldest_read,
+    ]
 }
 
 impl Vm {
@@ -43,16 +49,32 @@ impl Vm {
         let barrier = at.fp.get(1).assume_object();
         let saved = barrier.field(SAVED_CHOICE);
         if barrier.field(DYNAMIC).is_true() && !saved.is_true() {
-            return Err(Fault::new("this stream's search is running or was abandoned, so it has no more solutions to give"));
+            return Err(Fault::new(
+                "this stream's search is running or was abandoned, so it has no more solutions to give",
+            ));
         }
         let frames = self.stack.capture(&mut self.heap, at.fp);
         self.link_dynamic_state(barrier);
         let serial = self.tick_clock();
-        let own = [(OLDER, self.search.choice), (SEGMENT, frames.segment), (TOP, frames.top), (SERIAL, serial), (SAVED_CHOICE, Value::FALSE)];
+        let own = [
+            (OLDER, self.search.choice),
+            (SEGMENT, frames.segment),
+            (TOP, frames.top),
+            (SERIAL, serial),
+            (SAVED_CHOICE, Value::FALSE),
+        ];
         let outer = (OUTER..).zip(outer_registers(&mut self.search).map(|register| *register));
-        own.into_iter().chain(outer).for_each(|(field, value)| barrier.set_field(&mut self.heap, field, value));
+        own.into_iter()
+            .chain(outer)
+            .for_each(|(field, value)| barrier.set_field(&mut self.heap, field, value));
 
-        self.search = Search { barrier: barrier.into(), clock: serial, floor: serial, last_choice: serial, ..Search::default() };
+        self.search = Search {
+            barrier: barrier.into(),
+            clock: serial,
+            floor: serial,
+            last_choice: serial,
+            ..Search::default()
+        };
         self.search.breadth_first = barrier.field(QUEUE).is_true();
         if !saved.is_true() {
             self.search.set_choice(barrier.into());
@@ -91,7 +113,10 @@ impl Vm {
             barrier.set_field(&mut self.heap, SAVED_TRAIL, trail);
         }
         self.move_trail_to(Value::NIL);
-        outer_registers(&mut self.search).into_iter().zip(OUTER..).for_each(|(register, field)| *register = barrier.field(field));
+        outer_registers(&mut self.search)
+            .into_iter()
+            .zip(OUTER..)
+            .for_each(|(register, field)| *register = barrier.field(field));
         self.search.set_choice(barrier.field(OLDER));
         self.search.breadth_first = self.search.barrier.assume_object().field(QUEUE).is_true();
         self.dynamic = winds(barrier.field(DYNAMIC)).assume_object().field(wind::OUTSIDE);

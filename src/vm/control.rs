@@ -83,7 +83,9 @@ impl Vm {
         };
         let [leaving, mut entering] = ends.map(|end| {
             let outwards = |&inner: &Value| (inner != shared).then(|| wind_outside(inner));
-            std::iter::successors(Some(end), outwards).take_while(|&it| it != shared).collect::<Vec<_>>()
+            std::iter::successors(Some(end), outwards)
+                .take_while(|&it| it != shared)
+                .collect::<Vec<_>>()
         });
         entering.reverse();
         (leaving, entering)
@@ -92,13 +94,21 @@ impl Vm {
     /// `wind_path` for a jump, which can neither enter a collector nor cross a nested run.
     pub fn jump_path(&mut self, target: Value) -> Result<(Vec<Value>, Vec<Value>)> {
         let (leaving, entering) = self.wind_path(target);
-        let lacks = |winds: &[Value], field| winds.iter().any(|wind| !wind.assume_object().field(field).is_true());
+        let lacks = |winds: &[Value], field| {
+            winds.iter().any(|wind| !wind.assume_object().field(field).is_true())
+        };
         if lacks(&leaving, wind::AFTER) || lacks(&entering, wind::AFTER) {
-            return Err(Fault::new("a continuation cannot cross into or out of a macro's or a library's body"));
+            return Err(Fault::new(
+                "a continuation cannot cross into or out of a macro's or a library's body",
+            ));
         }
         if lacks(&entering, wind::BEFORE) {
-            return Err(Fault::new("this continuation leads back into a search that has been closed")
-                .help("a collector such as `all-solutions` closes when it returns or is escaped from"));
+            return Err(Fault::new(
+                "this continuation leads back into a search that has been closed",
+            )
+            .help(
+                "a collector such as `all-solutions` closes when it returns or is escaped from",
+            ));
         }
         Ok((leaving, entering))
     }

@@ -64,14 +64,20 @@ impl Vm {
         let At { mut ip, mut fp } = at;
         loop {
             macro_rules! go {
-                ($at:expr) => {{ At { ip, fp } = $at; continue; }};
+                ($at:expr) => {{
+                    At { ip, fp } = $at;
+                    continue;
+                }};
             }
             // The value in `$option`, or else the instruction is done again out of line.
             macro_rules! fast {
                 ($option:expr) => {
                     match $option {
                         Some(value) => value,
-                        None => { cold_path(); go!(self.slow_instruction(At { ip, fp })) }
+                        None => {
+                            cold_path();
+                            go!(self.slow_instruction(At { ip, fp }))
+                        }
                     }
                 };
             }
@@ -83,7 +89,12 @@ impl Vm {
             }
             macro_rules! jump {
                 ($to:expr, $condition:expr) => {
-                    if $condition { ip = ip.offset($to.0 as isize); continue; } else { not_taken() }
+                    if $condition {
+                        ip = ip.offset($to.0 as isize);
+                        continue;
+                    } else {
+                        not_taken()
+                    }
                 };
             }
             macro_rules! arithmetic {
@@ -115,15 +126,23 @@ impl Vm {
                 }};
             }
             macro_rules! pair {
-                ($value:expr) => { fast!($value.as_pair()) };
+                ($value:expr) => {
+                    fast!($value.as_pair())
+                };
             }
             macro_rules! record {
                 ($a:expr, $slot:expr) => {
-                    fast!($a.read(fp).as_object(Kind::Record).filter(|record| record.field(0) == $slot.get().get()))
+                    fast!(
+                        $a.read(fp)
+                            .as_object(Kind::Record)
+                            .filter(|record| record.field(0) == $slot.get().get())
+                    )
                 };
             }
             macro_rules! defined {
-                ($value:expr) => { fast!(Some($value).filter(|&value| value != Value::ABSENT)) };
+                ($value:expr) => {
+                    fast!(Some($value).filter(|&value| value != Value::ABSENT))
+                };
             }
             // Makes the callee's frame, unless this is a tail call.
             macro_rules! push_frame {
@@ -173,24 +192,48 @@ impl Vm {
                 Op::Move { dst, src } => set!(dst, src.read(fp)),
                 Op::Const { dst, k } => set!(dst, k),
                 Op::Load { dst, slot } => set!(dst, defined!(slot.get().get())),
-                Op::SetGlobal { src, undoable, slot } => self.set_global(&slot, src.read(fp), undoable),
+                Op::SetGlobal { src, undoable, slot } => {
+                    self.set_global(&slot, src.read(fp), undoable)
+                }
                 Op::Define { .. } => go!(self.slow_instruction(At { ip, fp })),
-                Op::Free { dst, index, .. } => set!(dst, fp.get(0).assume_closure().free(index.into())),
+                Op::Free { dst, index, .. } => {
+                    set!(dst, fp.get(0).assume_closure().free(index.into()))
+                }
                 Op::SetFree { closure, index, src } => {
-                    closure.read(fp).assume_closure().set_free(&mut self.heap, index.into(), src.read(fp));
+                    closure.read(fp).assume_closure().set_free(
+                        &mut self.heap,
+                        index.into(),
+                        src.read(fp),
+                    );
                 }
                 Op::Box { dst, src } => set!(dst, self.cell(src.read(fp))),
-                Op::Unbox { dst, cell } => set!(dst, defined!(cell.read(fp).assume_object().field(0))),
-                Op::UnboxFree { dst, index, .. } => {
-                    set!(dst, defined!(fp.get(0).assume_closure().free(index.into()).assume_object().field(0)));
+                Op::Unbox { dst, cell } => {
+                    set!(dst, defined!(cell.read(fp).assume_object().field(0)))
                 }
-                Op::SetBox { cell, src, undoable } => self.set_cell(cell.read(fp).assume_object(), src.read(fp), undoable),
+                Op::UnboxFree { dst, index, .. } => {
+                    set!(
+                        dst,
+                        defined!(
+                            fp.get(0).assume_closure().free(index.into()).assume_object().field(0)
+                        )
+                    );
+                }
+                Op::SetBox { cell, src, undoable } => {
+                    self.set_cell(cell.read(fp).assume_object(), src.read(fp), undoable)
+                }
                 Op::Closure { dst, parts } => {
-                    let closure = self.heap.closure(parts.proto, parts.sources.len(), |index| part(&parts, index, fp));
+                    let closure = self
+                        .heap
+                        .closure(parts.proto, parts.sources.len(), |index| part(&parts, index, fp));
                     set!(dst, closure.into());
                 }
                 Op::Make { dst, kind, parts } => {
-                    set!(dst, self.heap.generate(kind, parts.sources.len(), |index| part(&parts, index, fp)).into());
+                    set!(
+                        dst,
+                        self.heap
+                            .generate(kind, parts.sources.len(), |index| part(&parts, index, fp))
+                            .into()
+                    );
                 }
 
                 Op::Jump { to } => jump!(to, true),
@@ -225,7 +268,8 @@ impl Vm {
                 }
                 Op::CallNative { args: Args { base, count }, native } => {
                     let args = fp.above(base.into()).arguments(count.into());
-                    match (self.natives[native.native_index().unwrap_or_default()].call)(self, args) {
+                    match (self.natives[native.native_index().unwrap_or_default()].call)(self, args)
+                    {
                         Ok(value) => resume!(ip.next().cast::<crate::heap::ReturnPoint>(), value),
                         Err(fault) => go!(self.native_faulted(At { ip, fp }, fault)),
                     }
@@ -267,20 +311,40 @@ impl Vm {
                 Op::SetCar { a, b } => pair!(a.read(fp)).set_car(&mut self.heap, b.read(fp)),
                 Op::SetCdr { a, b } => pair!(a.read(fp)).set_cdr(&mut self.heap, b.read(fp)),
                 Op::Length { dst, a, kind } => set!(dst, fast!(a.read(fp).len_of(kind)).into()),
-                Op::VectorRef { dst, a, b } => set!(dst, fast!(element(fast!(a.read(fp).as_vector()).as_slice(), b.read(fp)))),
-                Op::VectorRefK { dst, a, b } => set!(dst, fast!(element(fast!(a.read(fp).as_vector()).as_slice(), b))),
-                Op::VectorSet { a, b, c } => fast!(self.vector_set(a.read(fp), b.read(fp), c.read(fp))),
+                Op::VectorRef { dst, a, b } => {
+                    set!(dst, fast!(element(fast!(a.read(fp).as_vector()).as_slice(), b.read(fp))))
+                }
+                Op::VectorRefK { dst, a, b } => {
+                    set!(dst, fast!(element(fast!(a.read(fp).as_vector()).as_slice(), b)))
+                }
+                Op::VectorSet { a, b, c } => {
+                    fast!(self.vector_set(a.read(fp), b.read(fp), c.read(fp)))
+                }
                 Op::VectorSetK { a, b, c } => fast!(self.vector_set(a.read(fp), b.read(fp), c)),
-                Op::StringRef { dst, a, b } => set!(dst, fast!(element(fast!(a.read(fp).as_string()).chars(), b.read(fp))).into()),
-                Op::ByteRef { dst, a, b } => set!(dst, fast!(element(fast!(a.read(fp).as_bytes()).bytes(), b.read(fp))).into()),
+                Op::StringRef { dst, a, b } => set!(
+                    dst,
+                    fast!(element(fast!(a.read(fp).as_string()).chars(), b.read(fp))).into()
+                ),
+                Op::ByteRef { dst, a, b } => set!(
+                    dst,
+                    fast!(element(fast!(a.read(fp).as_bytes()).bytes(), b.read(fp))).into()
+                ),
                 Op::ByteSet { a, b, c } => {
-                    let place = fast!(fast!(a.read(fp).as_bytes()).bytes_mut().get_mut(b.read(fp).as_index()));
+                    let place = fast!(
+                        fast!(a.read(fp).as_bytes()).bytes_mut().get_mut(b.read(fp).as_index())
+                    );
                     *place = fast!(u8::try_from(c.read(fp).as_index()).ok());
                 }
                 Op::CharCode { dst, a } => set!(dst, (fast!(a.read(fp).as_char()) as usize).into()),
-                Op::RecordRef { dst, a, index, slot } => set!(dst, record!(a, slot).field(index.into())),
-                Op::RecordSet { a, index, b, slot } => record!(a, slot).set_field(&mut self.heap, index.into(), b.read(fp)),
-                Op::Field { dst, a, index } => set!(dst, a.read(fp).assume_object().field(index.into())),
+                Op::RecordRef { dst, a, index, slot } => {
+                    set!(dst, record!(a, slot).field(index.into()))
+                }
+                Op::RecordSet { a, index, b, slot } => {
+                    record!(a, slot).set_field(&mut self.heap, index.into(), b.read(fp))
+                }
+                Op::Field { dst, a, index } => {
+                    set!(dst, a.read(fp).assume_object().field(index.into()))
+                }
 
                 Op::IfLess { a, b, to } => compare!(to, true, a < b),
                 Op::UnlessLess { a, b, to } => compare!(to, false, a < b),
@@ -309,15 +373,27 @@ impl Vm {
                     fast!((a == b || !a.is_pointer() || !b.is_pointer()).then_some(()));
                     jump!(to, (a == b) == when)
                 }
-                Op::TestChars { a, b, when, to } => jump!(to, fast!(Value::same_char(a.read(fp), b.read(fp))) == when),
+                Op::TestChars { a, b, when, to } => {
+                    jump!(to, fast!(Value::same_char(a.read(fp), b.read(fp))) == when)
+                }
                 Op::IfCharsK { a, b, to } => jump!(to, fast!(Value::same_char(a.read(fp), b))),
                 Op::UnlessCharsK { a, b, to } => jump!(to, !fast!(Value::same_char(a.read(fp), b))),
-                Op::TestEven { a, when, to } => jump!(to, (fast!(a.read(fp).as_fixnum()) % 2 == 0) == when),
+                Op::TestEven { a, when, to } => {
+                    jump!(to, (fast!(a.read(fp).as_fixnum()) % 2 == 0) == when)
+                }
                 Op::TestSymbol { a, when, to } => jump!(to, a.read(fp).is_symbol() == when),
                 Op::TestNumber { a, when, to } => jump!(to, number::is_number(a.read(fp)) == when),
-                Op::TestKind { a, kind, when, to } => jump!(to, (a.read(fp).kind() == Some(kind)) == when),
+                Op::TestKind { a, kind, when, to } => {
+                    jump!(to, (a.read(fp).kind() == Some(kind)) == when)
+                }
                 Op::TestRecord { a, b, when, to } => {
-                    jump!(to, a.read(fp).as_object(Kind::Record).is_some_and(|it| it.field(0) == b.read(fp)) == when)
+                    jump!(
+                        to,
+                        a.read(fp)
+                            .as_object(Kind::Record)
+                            .is_some_and(|it| it.field(0) == b.read(fp))
+                            == when
+                    )
                 }
 
                 Op::Fail {} => go!(self.fail(At { ip, fp })),
@@ -334,7 +410,11 @@ impl Vm {
                     resume!(point.1, value)
                 }
                 Op::Halt {} => return,
-                Op::Control { .. } | Op::Compile { .. } | Op::Reenter {} | Op::ReturnPoint { .. } | Op::End { .. } => {
+                Op::Control { .. }
+                | Op::Compile { .. }
+                | Op::Reenter {}
+                | Op::ReturnPoint { .. }
+                | Op::End { .. } => {
                     go!(self.slow_instruction(At { ip, fp }))
                 }
             }

@@ -35,7 +35,10 @@ pub fn undefined(reference: &Expr) -> Fault {
             let name = global.name.name();
             Fault::of(Cause::Unbound(name.into()), format!("`{name}` is not defined"))
         }
-        (_, var) => Fault::new(format!("`{}` is used before its definition has run", var.map_or("", |it| it.name.name()))),
+        (_, var) => Fault::new(format!(
+            "`{}` is used before its definition has run",
+            var.map_or("", |it| it.name.name())
+        )),
     };
     blame(fault, &reference.source)
 }
@@ -51,15 +54,24 @@ fn count_of(count: usize) -> String {
 impl Vm {
     /// The sites of the instruction `at` and of the frames that it returns to, innermost first.
     fn sites(&self, at: At) -> impl Iterator<Item = &'static Site> + use<> {
-        Site::at(at.ip).into_iter().chain(self.stack.callers(at.fp).map(|(_, point)| Site::of(point)))
+        Site::at(at.ip)
+            .into_iter()
+            .chain(self.stack.callers(at.fp).map(|(_, point)| Site::of(point)))
     }
 
     /// The user's expressions that are under way, innermost first, each with its procedure's name.
-    fn user_calls(&self, at: At) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> + use<> {
+    fn user_calls(
+        &self,
+        at: At,
+    ) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> + use<> {
         let calls = self.sites(at).flat_map(|site| {
             let inlined = site.inlined.iter().rev();
-            let names = inlined.clone().map(|call| Some(operator(call.get())?.source.ident()?.name()));
-            [site.expr].into_iter().chain(inlined.copied()).zip(names.chain([site.proto.get().name()]))
+            let names =
+                inlined.clone().map(|call| Some(operator(call.get())?.source.ident()?.name()));
+            [site.expr]
+                .into_iter()
+                .chain(inlined.copied())
+                .zip(names.chain([site.proto.get().name()]))
         });
         calls.filter(|(expr, _)| expr.source.span.is_some())
     }
@@ -76,7 +88,9 @@ impl Vm {
         let own = sites.peek().filter(|site| !site.proto.unit().is_library);
         let native = own.and_then(|site| site.builtin.as_ref()).map(|builtin| builtin.native);
         let fault = match (native, own) {
-            (Some(native), _) if self.native(native).is_some_and(|it| !it.name.starts_with('%')) => {
+            (Some(native), _)
+                if self.native(native).is_some_and(|it| !it.name.starts_with('%')) =>
+            {
                 self.attribute(fault, self.procedure_name(native), native)
             }
             // A record's procedure that was not inlined.
@@ -90,7 +104,12 @@ impl Vm {
                         self.attribute(fault, Some(global.name.name().into()), global.slot.get())
                     }
                     _ => {
-                        let form = call.and_then(|it| it.source.made_by.clone().or(it.source.head().map(|it| it.symbol().clone())));
+                        let form = call.and_then(|it| {
+                            it.source
+                                .made_by
+                                .clone()
+                                .or(it.source.head().map(|it| it.symbol().clone()))
+                        });
                         self.attribute(fault, form.map(|it| it.name().into()), Value::FALSE)
                     }
                 }
@@ -101,12 +120,14 @@ impl Vm {
 
     /// Puts the name of the procedure `callee` in front of the message of its fault.
     fn attribute(&self, mut fault: Fault, name: Option<String>, callee: Value) -> Fault {
-        let is_own = fault.span.is_none() && !matches!(fault.cause, Cause::Raised | Cause::Fail | Cause::Exit(_) | Cause::Syntax);
+        let is_own = fault.span.is_none()
+            && !matches!(fault.cause, Cause::Raised | Cause::Fail | Cause::Exit(_) | Cause::Syntax);
         if let Some(name) = name.filter(|name| is_own && !name.starts_with('%')) {
             fault.message = format!("{name}: {}", fault.message);
         }
         if matches!(fault.cause, Cause::Argument) && fault.help.is_none() {
-            fault.help = self.signature(callee).map(|signature| format!("it is called as {signature}"));
+            fault.help =
+                self.signature(callee).map(|signature| format!("it is called as {signature}"));
         }
         fault
     }
@@ -115,7 +136,9 @@ impl Vm {
     pub(super) fn refuse_call(&mut self, at: At, count: usize) -> At {
         let callee = at.fp.get(0);
         let named = self.sites(at).next().and_then(|site| operator(site.expr.get()));
-        if let (Value::ABSENT, Some(name), Op::CallGlobal { .. } | Op::TailCallGlobal { .. }) = (callee, named, *at.ip) {
+        if let (Value::ABSENT, Some(name), Op::CallGlobal { .. } | Op::TailCallGlobal { .. }) =
+            (callee, named, *at.ip)
+        {
             return self.raise(undefined(name), at);
         }
         if !self.is_procedure(callee) {
@@ -123,16 +146,23 @@ impl Vm {
             return self.raise(fault.help("the first item inside parentheses is called; to make a list, write '(...) or (list ...)"), at);
         }
         let clauses = Vm::clauses(callee);
-        let host = self.heap.as_external::<super::HostFunction>(callee).map(|it| (it.least, it.most));
+        let host =
+            self.heap.as_external::<super::HostFunction>(callee).map(|it| (it.least, it.most));
         let range = match &clauses[..] {
             [only] => Some((only.lambda.required(), only.arity)),
             [] if callee.kind() == Some(Kind::Parameter) => Some((0, 0)),
             _ => self.native(callee).map(|it| (it.least, it.most)).or(host),
         };
         let message = match range {
-            Some((least, usize::MAX)) => format!("expected at least {}, but got {count}", count_of(least)),
-            Some((least, most)) if least == most => format!("expected {}, but got {count}", count_of(least)),
-            Some((least, most)) => format!("expected {least} to {}, but got {count}", count_of(most)),
+            Some((least, usize::MAX)) => {
+                format!("expected at least {}, but got {count}", count_of(least))
+            }
+            Some((least, most)) if least == most => {
+                format!("expected {}, but got {count}", count_of(least))
+            }
+            Some((least, most)) => {
+                format!("expected {least} to {}, but got {count}", count_of(most))
+            }
             None => format!("no clause takes {}", count_of(count)),
         };
         let mut fault = Fault::of(Cause::Argument, message);
@@ -155,12 +185,18 @@ impl Vm {
     pub(super) fn uncaught(&mut self, at: At) -> At {
         let raised = at.fp.get(1);
         let stored = raised.as_object(Kind::Condition).and_then(|error| {
-            let mut fault = self.heap.as_external::<StoredFault>(error.field(condition::DETAILS))?.0.clone();
+            let mut fault =
+                self.heap.as_external::<StoredFault>(error.field(condition::DETAILS))?.0.clone();
             let irritants = error.field(condition::IRRITANTS);
             fault.irritants = irritants.items().take(irritants.list_len().unwrap_or(1)).collect();
             Some(fault)
         });
-        self.raise(stored.unwrap_or_else(|| Fault::of(Cause::Raised, "nothing caught the raise of").with(raised)), at)
+        self.raise(
+            stored.unwrap_or_else(|| {
+                Fault::of(Cause::Raised, "nothing caught the raise of").with(raised)
+            }),
+            at,
+        )
     }
 
     /// Hands `fault` to the current handler, in place of the frame `at`, or ends the run with it.
@@ -170,7 +206,9 @@ impl Vm {
         if let Cause::Fail = fault.cause {
             return self.fail(at);
         }
-        if fault.span.is_none() && let Some((call, _)) = self.user_calls(at).next() {
+        if fault.span.is_none()
+            && let Some((call, _)) = self.user_calls(at).next()
+        {
             fault = blame(fault, &call.source);
         }
         if fault.cause.ends_the_run() || self.handlers().is_nil() {
@@ -198,24 +236,38 @@ impl Vm {
         for (expr, name) in self.user_calls(at) {
             depth += 1;
             // Mutual recursion folds too: a call seen among the last few lines is a repeat.
-            match lines.iter().rposition(|line| line.0 == expr).filter(|index| lines.len() - index <= 4) {
+            match lines
+                .iter()
+                .rposition(|line| line.0 == expr)
+                .filter(|index| lines.len() - index <= 4)
+            {
                 Some(index) => lines[index].2 += 1,
                 None if lines.len() < BACKTRACE_LINES => lines.push((expr, name, 1)),
                 None if depth > RUNAWAY_DEPTH => break,
                 None => {}
             }
         }
-        if let Cause::Limit(Limit::Memory) = fault.cause && fault.help.is_none() {
+        if let Cause::Limit(Limit::Memory) = fault.cause
+            && fault.help.is_none()
+        {
             let busiest = lines.iter().max_by_key(|line| line.2).filter(|_| depth > RUNAWAY_DEPTH);
-            fault.message = format!("the memory limit of {} MiB was reached", self.heap.cap() >> 20);
+            fault.message =
+                format!("the memory limit of {} MiB was reached", self.heap.cap() >> 20);
             if let Some((call, name, _)) = busiest {
-                fault.message += &format!(" by deep recursion in {}", name.map_or("a procedure".into(), |it| format!("`{it}`")));
+                fault.message += &format!(
+                    " by deep recursion in {}",
+                    name.map_or("a procedure".into(), |it| format!("`{it}`"))
+                );
                 fault.span = call.source.span.clone();
                 fault.help = Some("does the recursion have a case that stops, and does each call get closer to it?".into());
             }
         }
         fault.backtrace.extend(lines.into_iter().filter_map(|(expr, name, repeats)| {
-            Some(Call { procedure: name.map(str::to_string), span: expr.source.span.clone()?, repeats })
+            Some(Call {
+                procedure: name.map(str::to_string),
+                span: expr.source.span.clone()?,
+                repeats,
+            })
         }));
         fault.backtrace.truncate(BACKTRACE_LINES);
     }

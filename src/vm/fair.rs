@@ -33,7 +33,11 @@ impl Vm {
         task.set_field(&mut self.heap, BEHIND, Value::NIL);
         match barrier.field(QUEUE) {
             Value::NIL => barrier.set_field(&mut self.heap, QUEUE, task.into()),
-            _ => barrier.field(QUEUE_END).assume_object().set_field(&mut self.heap, BEHIND, task.into()),
+            _ => barrier.field(QUEUE_END).assume_object().set_field(
+                &mut self.heap,
+                BEHIND,
+                task.into(),
+            ),
         }
         barrier.set_field(&mut self.heap, QUEUE_END, task.into());
     }
@@ -88,7 +92,11 @@ impl Vm {
             match next {
                 Some(next) => {
                     choice.set_field(&mut self.heap, NEXT, next);
-                    task.set_field(&mut self.heap, PHASE, if phase.is_true() { Value::fixnum(1) } else { phase });
+                    task.set_field(
+                        &mut self.heap,
+                        PHASE,
+                        if phase.is_true() { Value::fixnum(1) } else { phase },
+                    );
                     self.count_branches(task.field(TASK_GATE), 1);
                 }
                 None => barrier.set_field(&mut self.heap, QUEUE, task.field(BEHIND)),

@@ -4,7 +4,9 @@
 use super::Vm;
 use super::slow::RecentSites;
 use crate::compile::{Linker, Proto, Unit};
-use crate::expand::{Assignment, Expander, Expr, ExprKind, Global, Host, Item, Lambda, Namespace, Script, Syntax};
+use crate::expand::{
+    Assignment, Expander, Expr, ExprKind, Global, Host, Item, Lambda, Namespace, Script, Syntax,
+};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{External, Heap, Kind, Ref, Root, Value};
 use crate::source::Source;
@@ -122,7 +124,9 @@ impl Vm {
     /// Gives a value to the library's own global `name`.
     fn load(&mut self, name: &'static str) -> Result<Value> {
         let global = Expander::new(self).library_global(name)?;
-        if let (Value::ABSENT, Some(Item::Scheme(definition))) = (global.slot.get(), self.names.catalog.get(name).map(|it| it.item)) {
+        if let (Value::ABSENT, Some(Item::Scheme(definition))) =
+            (global.slot.get(), self.names.catalog.get(name).map(|it| it.item))
+        {
             let expr = Expander::new(self).library_definition(definition)?;
             let unit = self.unit(expr, true)?;
             self.initialise(&unit, &unit.protos[0].lambda.body)?;
@@ -133,7 +137,9 @@ impl Vm {
     /// Carries out a top-level form of the library. These are kept so simple that they need no
     /// stack, since one may be wanted in the middle of anything.
     fn initialise(&mut self, unit: &Unit, expr: &Expr) -> Result<Value> {
-        let mut all = |exprs: &[Expr]| exprs.iter().map(|it| self.initialise(unit, it)).collect::<Result<Vec<_>>>();
+        let mut all = |exprs: &[Expr]| {
+            exprs.iter().map(|it| self.initialise(unit, it)).collect::<Result<Vec<_>>>()
+        };
         match &expr.kind {
             ExprKind::Constant(constant) => Ok(constant.get()),
             ExprKind::Global(global) => self.value(global),
@@ -145,12 +151,16 @@ impl Vm {
             }
             ExprKind::Lambda(lambda) => Ok(self.closed_procedure(unit, lambda)),
             ExprKind::CaseLambda(clauses) => {
-                let clauses: Vec<_> = clauses.iter().map(|lambda| self.closed_procedure(unit, lambda)).collect();
+                let clauses: Vec<_> =
+                    clauses.iter().map(|lambda| self.closed_procedure(unit, lambda)).collect();
                 Ok(self.heap.object(Kind::Cases, &clauses)?.into())
             }
             ExprKind::Call(parts) => {
                 let parts = all(parts)?;
-                (self.native(parts[0]).expect("the library's top level calls natives alone").call)(self, &parts[1..])
+                (self.native(parts[0]).expect("the library's top level calls natives alone").call)(
+                    self,
+                    &parts[1..],
+                )
             }
             _ => unreachable!("the library's top level holds only plain definitions"),
         }
@@ -176,7 +186,10 @@ impl Linker for Vm {
             reliant.retain(|(unit, _)| unit.strong_count() > 0);
             reliant.reserve(reliant.len());
         }
-        if reliant.last().is_none_or(|(unit, last)| *last != Ref::to(proto) || unit.strong_count() == 0) {
+        if reliant
+            .last()
+            .is_none_or(|(unit, last)| *last != Ref::to(proto) || unit.strong_count() == 0)
+        {
             reliant.push((proto.unit.clone(), Ref::to(proto)));
         }
     }
@@ -199,19 +212,27 @@ impl Host for Vm {
         use std::io::Read;
         let name = path.display().to_string();
         if self.sandboxed {
-            return Err(Fault::of(Cause::File, format!("the sandbox does not allow reading {name}")));
+            return Err(Fault::of(
+                Cause::File,
+                format!("the sandbox does not allow reading {name}"),
+            ));
         }
         // Its syntax takes many times the room of its text.
         let (mut bytes, most) = (Vec::new(), (self.heap.cap() / 32).min(u32::MAX as usize / 2));
-        let read = std::fs::File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
         if read.map_err(|error| crate::port::failure("read", &name, &error))? > most {
-            return Err(Fault::of(Cause::TooLarge, format!("{name} is over the size limit for source, {most} bytes")));
+            return Err(Fault::of(
+                Cause::TooLarge,
+                format!("{name} is over the size limit for source, {most} bytes"),
+            ));
         }
         crate::reader::decode(&name, Some(path.to_path_buf()), &bytes)
     }
 
     fn show(&mut self, form: &Syntax) -> String {
-        form.to_value(&mut self.heap).map_or_else(|_| "...".into(), |value| self.written(value, 120))
+        form.to_value(&mut self.heap)
+            .map_or_else(|_| "...".into(), |value| self.written(value, 120))
     }
 
     fn evaluate(&mut self, expr: Expr) -> Result<Value> {

@@ -111,7 +111,9 @@ impl Vm {
 
     /// The code of a closure, or of each clause of a `case-lambda`.
     pub fn clauses(procedure: Value) -> Vec<Ref<Proto>> {
-        let clauses = procedure.as_object(Kind::Cases).map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
+        let clauses = procedure
+            .as_object(Kind::Cases)
+            .map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
         clauses.iter().filter_map(|clause| clause.as_closure()).map(Proto::of).collect()
     }
 
@@ -123,7 +125,9 @@ impl Vm {
 
     /// How `procedure` is called, as in `(make-vector len [fill])`.
     pub fn signature(&self, procedure: Value) -> Option<String> {
-        let clauses = Vm::clauses(procedure).into_iter().map(|it| it.lambda.signature(it.name().unwrap_or("procedure")));
+        let clauses = Vm::clauses(procedure)
+            .into_iter()
+            .map(|it| it.lambda.signature(it.name().unwrap_or("procedure")));
         self.native(procedure).map(Native::signature).or(clauses.reduce(|a, b| a + " or " + &b))
     }
 

@@ -40,7 +40,8 @@ impl Vm {
     /// The choices that the last run left open, if any.
     pub fn open_search(&mut self) -> Option<OpenSearch> {
         let Search { choice, trail, barrier, .. } = self.search;
-        let [choice, trail, barrier] = (choice != barrier).then_some([choice, trail, barrier])?.map(|it| self.heap.root(it));
+        let [choice, trail, barrier] =
+            (choice != barrier).then_some([choice, trail, barrier])?.map(|it| self.heap.root(it));
         Some(OpenSearch { choice, trail, barrier })
     }
 
@@ -78,7 +79,8 @@ impl Vm {
 
     fn start_afresh(&mut self) -> At {
         let barrier = self.new_barrier(false);
-        self.search = Search { choice: barrier, barrier, clock: self.search.clock, ..Search::default() };
+        self.search =
+            Search { choice: barrier, barrier, clock: self.search.clock, ..Search::default() };
         self.stack.below = Frames::NONE;
         self.underflow()
     }
@@ -90,7 +92,9 @@ impl Vm {
     fn finish(&mut self, at: At) -> Result<Value> {
         self.dispatch(at);
         let outcome = self.run.outcome.take().expect("only `halt` ends the dispatch loop");
-        if let Err(fault) = &outcome && self.run.suspended.is_none() {
+        if let Err(fault) = &outcome
+            && self.run.suspended.is_none()
+        {
             self.leave_all_searches();
             self.stack.below = Frames::NONE;
             if matches!(fault.cause, Cause::Limit(Limit::Memory)) && self.run.outer.is_empty() {
@@ -113,7 +117,9 @@ impl Vm {
     /// stack must be empty: either nothing is running, or this is inside `%detach`.
     pub(super) fn call_nested(&mut self, procedure: Value, args: &[Value]) -> Result<Value> {
         if self.run.outer.len() >= MAX_NESTED_RUNS {
-            let message = format!("the limit of {MAX_NESTED_RUNS} macro and library bodies running inside each other was reached");
+            let message = format!(
+                "the limit of {MAX_NESTED_RUNS} macro and library bodies running inside each other was reached"
+            );
             return Err(Fault::of(Cause::TooLarge, message));
         }
         self.abandon_run();
@@ -128,7 +134,8 @@ impl Vm {
         let at = self.call_on_all(at, procedure, args.len(), args.iter().copied());
         let outcome = deeper(|| self.finish(at));
         let (below, dynamic, search) = self.run.outer.pop().expect("it was pushed above");
-        (self.stack.below, self.dynamic, self.search) = (below, dynamic, Search { clock: self.search.clock, ..search });
+        (self.stack.below, self.dynamic, self.search) =
+            (below, dynamic, Search { clock: self.search.clock, ..search });
         outcome
     }
 
@@ -151,9 +158,11 @@ impl Vm {
             self.stack.capture(&mut self.heap, fp);
             fp = self.stack.lower(fp, proto.lambda.parameters.len() + 1);
         }
-        self.safe_point(At { ip: proto.entry.get(), fp }, &proto.on_entry, |fault| match proto.lambda.source.span {
-            Some(_) => crate::expand::blame(fault, &proto.lambda.source),
-            None => fault,
+        self.safe_point(At { ip: proto.entry.get(), fp }, &proto.on_entry, |fault| {
+            match proto.lambda.source.span {
+                Some(_) => crate::expand::blame(fault, &proto.lambda.source),
+                None => fault,
+            }
         })
     }
 
@@ -174,7 +183,8 @@ impl Vm {
 
     /// Collects if it is time to, and checks the limits. `info` describes the frame `at`.
     fn safe_point(&mut self, at: At, info: &FrameInfo, place: impl FnOnce(Fault) -> Fault) -> At {
-        let collected = if self.heap.wants_collection() { self.collect(false, at.fp, info) } else { Ok(()) };
+        let collected =
+            if self.heap.wants_collection() { self.collect(false, at.fp, info) } else { Ok(()) };
         let most = if self.heap.is_stressed() { 0 } else { i64::MAX };
         let Err(limit) = collected.and_then(|()| self.heap.meter.refuel(most)) else { return at };
         if limit == Limit::Steps && self.run.outer.is_empty() {
@@ -183,7 +193,12 @@ impl Vm {
         self.raise(place(limit.into()), At { fp: at.fp, ..self.underflow() })
     }
 
-    pub(super) fn collect(&mut self, full: bool, fp: Frame, info: &FrameInfo) -> std::result::Result<(), Limit> {
+    pub(super) fn collect(
+        &mut self,
+        full: bool,
+        fp: Frame,
+        info: &FrameInfo,
+    ) -> std::result::Result<(), Limit> {
         let Vm { heap, stack, dynamic, search, run, links, .. } = self;
         heap.collect(full, |tracer| {
             if tracer.is_full() {
@@ -191,7 +206,8 @@ impl Vm {
             }
             tracer.frame(fp, info);
             tracer.stack(stack, fp);
-            let outer = run.outer.iter_mut().map(|(below, dynamic, search)| (Some(below), dynamic, search));
+            let outer =
+                run.outer.iter_mut().map(|(below, dynamic, search)| (Some(below), dynamic, search));
             for (below, dynamic, search) in outer.chain([(None, dynamic, search)]) {
                 below.into_iter().for_each(|below| tracer.value(&mut below.segment));
                 tracer.value(dynamic);

@@ -19,7 +19,8 @@ impl RecentSites {
         let recent = &mut self.0[ip.as_ptr() as usize / size_of::<Op>() % 64];
         match *recent {
             Some(site) if site.op == ip => site,
-            _ => *recent.insert(Ref::to(Site::at(ip).expect("an instruction that can fail has a site"))),
+            _ => *recent
+                .insert(Ref::to(Site::at(ip).expect("an instruction that can fail has a site"))),
         }
     }
 }
@@ -36,9 +37,13 @@ impl Vm {
                 Ok(At { ip: at.ip.next().next(), ..at })
             }
             Op::Underflow {} => Ok(self.halt(Ok(at.fp.get(0)))),
-            Op::Compile { proto } => proto.get().code(self).map(|_| At { ip: proto.entry.get(), ..at }),
+            Op::Compile { proto } => {
+                proto.get().code(self).map(|_| At { ip: proto.entry.get(), ..at })
+            }
             Op::Reenter {} => self.reenter(at),
-            Op::Control { which: Control::ChooseAfterExhaustion } => Ok(self.choose_after_exhaustion(at)),
+            Op::Control { which: Control::ChooseAfterExhaustion } => {
+                Ok(self.choose_after_exhaustion(at))
+            }
             Op::Control { which: Control::Detach } => Ok(self.detach(at)),
             Op::Control { which: Control::EnterSearch } => self.enter_search(at),
             Op::Control { which: Control::RaiseError } => Ok(self.raise_error(at)),
@@ -66,7 +71,10 @@ impl Vm {
             (Err(fault), _) => return self.raise_from_instruction(fault, at),
             (Ok(value), crate::compile::Outcome::Write(dst)) => at.fp.set(dst.0.into(), value),
             (Ok(value), crate::compile::Outcome::Jump(when)) if value.is_true() == when => {
-                return At { ip: at.ip.offset(at.ip.target().expect("a test jumps").0 as isize), ..at };
+                return At {
+                    ip: at.ip.offset(at.ip.target().expect("a test jumps").0 as isize),
+                    ..at
+                };
             }
             _ => {}
         }
@@ -80,7 +88,10 @@ impl Vm {
         let code = site.proto.code(self)?;
         let Some(twin) = code.return_point(site.expr) else { return Ok(Vm::give_back(fp, value)) };
         if twin.info.registers().any(|register| !site.info.is_live(register)) {
-            return Err(Fault::of(Cause::General, "this call cannot go on, since a name that it uses was redefined"));
+            return Err(Fault::of(
+                Cause::General,
+                "this call cannot go on, since a name that it uses was redefined",
+            ));
         }
         Ok(Vm::resume(fp, twin.op.cast(), value))
     }

@@ -52,7 +52,10 @@ impl Vm {
     #[inline(never)]
     pub fn change(&mut self, place: Value, value: Value, detail: Value, key: Value) {
         let trail = self.search.trail;
-        let entry = self.heap.tuple(Kind::Internal, [trail, Value::fixnum(depth(trail) + 1), place, value, detail, key]);
+        let entry = self.heap.tuple(
+            Kind::Internal,
+            [trail, Value::fixnum(depth(trail) + 1), place, value, detail, key],
+        );
         self.cross(entry);
         if self.has_open_choice() {
             self.search.trail = entry.into();
@@ -82,7 +85,13 @@ impl Vm {
             old = vector.get(detail.as_index());
             vector.set(heap, detail.as_index(), value);
         } else {
-            old = table::swap(heap, place.assume_object(), detail.assume_fixnum() as u64, entry.field(KEY), value);
+            old = table::swap(
+                heap,
+                place.assume_object(),
+                detail.assume_fixnum() as u64,
+                entry.field(KEY),
+                value,
+            );
         }
         entry.set_field(heap, VALUE, old);
     }

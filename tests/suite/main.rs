@@ -1,0 +1,5 @@
+//! The tests that drive ambit from outside, a module for each topic.
+#![cfg(feature = "cli")]
+
+mod command;
+mod scripts;
