@@ -63,6 +63,10 @@ pub fn decode(name: &str, path: Option<PathBuf>, bytes: &[u8]) -> Result<Arc<Sou
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
+    // Text with no ordinary space has been through a web page that replaced each one, in strings too.
+    if !text.contains(' ') {
+        text = text.replace('\u{a0}', " ");
+    }
     let source = |text| Arc::new(Source { name: name.into(), text, path });
     let Some(byte) = rest.first() else { return Ok(source(text)) };
 
