@@ -157,7 +157,7 @@ builtins! {
         emit(vm, port, |vm, text| {
             let chars = part(vm, string.chars(), start, end)?;
             vm.heap.fit(chars.len())?;
-            text.extend(chars);
+            printer::push_chars(chars, text);
             Ok(())
         })
     }

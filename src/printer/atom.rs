@@ -61,6 +61,20 @@ fn character(c: char, out: &mut String) {
     }
 }
 
+/// Adds `chars` as they are. Runs of ASCII take a path that the compiler can vectorise.
+pub fn push_chars(chars: &[char], out: &mut String) {
+    const RUN: usize = 64;
+    let (runs, rest) = chars.as_chunks::<RUN>();
+    for run in runs {
+        let is_ascii = run.iter().fold(0, |bits, &c| bits | u32::from(c)) < 0x80;
+        match str::from_utf8(&run.map(|c| c as u8)) {
+            Ok(text) if is_ascii => *out += text,
+            _ => out.extend(run),
+        }
+    }
+    out.extend(rest);
+}
+
 /// Adds `c` as it is written between two of `quote`.
 #[inline]
 pub fn escape(c: char, quote: char, out: &mut String) {

@@ -13,6 +13,8 @@ mod walk;
 
 pub use atom::type_name;
 
+pub use atom::push_chars;
+
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Value};
 use survey::{Survey, is_small};

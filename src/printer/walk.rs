@@ -138,7 +138,7 @@ impl Walk<'_> {
                 let run = &string.chars()[start..end];
                 match self.quoted {
                     true => run.iter().for_each(|&c| atom::escape(c, '"', self.out)),
-                    false => self.out.extend(run),
+                    false => atom::push_chars(run, self.out),
                 }
                 if end < string.chars().len() {
                     self.push(Task::Chars(string, end));

@@ -169,7 +169,7 @@ fn unclosed(text: Text, datum: &[Lexeme]) -> Fault {
         previous = token.lexeme;
     }
     let innermost = open.last().map_or(datum[0], |list| list.lexeme);
-    let (list, last) = suspect.unwrap_or((innermost, previous));
+    let (list, last) = suspect.unwrap_or((innermost, innermost));
     let fault = text
         .fault(list.range(), &format!("this `{}` is never closed", &text.chars[list.range()]))
         .label("it opens here")

@@ -12,6 +12,9 @@
        '("||" "|.|" "|a b|" "|1|" "|+i|" "|-.4|" "|+NaN.0abc|" "|#t|" "|,a|" "|a\\|b|" "|a\\\\b|"
          "|\"|" "1+" "..." "λ"))
 
+(define long (string-append (make-string 300 #\a) (make-string 300 #\x141)))
+(check (list (text display long) (text write-string long)) (list long long))
+
 ; Sharing and cycles.
 (define twice (let ((part (list 1))) (list part part)))
 (define ring (list 1 "2"))
