@@ -3,7 +3,7 @@
 
 ;;; library: (srfi 1)
 
-;; `proc` as a procedure of a row of arguments and one more.
+; `proc` as a procedure of a row of arguments and one more.
 (define (%spread-with-state proc)
   (lambda (row state) (apply proc (append row (list state)))))
 
@@ -27,7 +27,7 @@
     ((proc initial list . others)
      (fold-right (%spread-with-state proc) initial (apply zip list others)))))
 
-;; Rows of the lists' pairs, where `zip` gives their elements.
+; Rows of the lists' pairs, where `zip` gives their elements.
 (define (%zip-pairs lists)
   (let loop ((left (apply %shortest lists)) (row lists))
     (if (= left 0)
@@ -231,7 +231,7 @@
 (define (map! proc list . others)
   (%store! list (apply map proc list others)))
 
-;; Overwrites the elements of `list` with `items`, and returns it.
+; Overwrites the elements of `list` with `items`, and returns it.
 (define (%store! list items)
   (do ((place list (cdr place)) (items items (cdr items)))
       ((null? items) list)

@@ -44,7 +44,7 @@
 (define (list= same? . lists)
   (%chain? (lambda (a b) (and (= (length a) (length b)) (every same? a b))) lists))
 
-;; Whether `holds?` for each of `items` and the next.
+; Whether `holds?` for each of `items` and the next.
 (define (%chain? holds? items)
   (or (null? items)
       (and (every holds? items (cdr items)) #t)))

@@ -3,8 +3,8 @@
 
 ;;; library: (scheme base)
 
-;; Walks `list` with `rest` bound to each pair, to the first for which `test` has a true `value`,
-;; and gives `found`; or else `missing`. A second pointer at half the speed finds a cycle.
+; Walks `list` with `rest` bound to each pair, to the first for which `test` has a true `value`,
+; and gives `found`; or else `missing`. A second pointer at half the speed finds a cycle.
 (define-syntax %search
   (syntax-rules ()
     ((_ (rest list) test found missing) (%search (rest list value) test found missing))
@@ -30,7 +30,7 @@
     ((key alist) (%assoc key alist))
     ((key alist same?) (%search (rest alist) (same? key (caar rest)) (car rest) #f))))
 
-;; `proc` as a procedure of one list of arguments, such as a row of `zip`.
+; `proc` as a procedure of one list of arguments, such as a row of `zip`.
 (define (%spread proc)
   (lambda (row) (apply proc row)))
 

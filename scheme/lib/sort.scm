@@ -2,8 +2,8 @@
 
 ;;; library: (ambit base)
 
-;; The first `len` of `items`, at least one, sorted; or, unless `forward?`, that list backwards.
-;; Each merge turns its halves round, which is what lets it be a loop.
+; The first `len` of `items`, at least one, sorted; or, unless `forward?`, that list backwards.
+; Each merge turns its halves round, which is what lets it be a loop.
 (define (%merge-sort less? items len forward?)
   (cond ((= len 1) (list (car items)))
         ((= len 2)
@@ -17,8 +17,8 @@
                (%merge-reversing left right (less? (car right) (car left)) left right)
                (%merge-reversing left right (less? (car right) (car left)) right left))))))
 
-;; Merges two lists into one that runs the other way. The next element comes from `then` if `test`
-;; holds and from `otherwise` if not, each of which is `left` or `right`.
+; Merges two lists into one that runs the other way. The next element comes from `then` if `test`
+; holds and from `otherwise` if not, each of which is `left` or `right`.
 (define-syntax %merge-reversing
   (syntax-rules ()
     ((_ left right test then otherwise)

@@ -80,8 +80,8 @@
   (syntax-rules ()
     ((_ bindings body more ...) (%fluid-let bindings () (let () body more ...)))))
 
-;; Backtracking restores the variables by itself, and `inside?` with them, so that the thunks which
-;; it also runs do not swap them a second time.
+; Backtracking restores the variables by itself, and `inside?` with them, so that the thunks which
+; it also runs do not swap them a second time.
 (define-syntax %fluid-let
   (syntax-rules ()
     ((_ ((name value) . rest) (done ...) body) (%fluid-let rest (done ... (name other value)) body))

@@ -27,7 +27,7 @@
         ((eq? same? =) (lambda (number) (hash (abs (inexact (real-part number))))))
         (else hash)))
 
-;; What the natives take for `key`: for a custom table, `(hash . stored-key-or-key)`.
+; What the natives take for `key`: for a custom table, `(hash . stored-key-or-key)`.
 (define-syntax %table-key
   (syntax-rules ()
     ((_ table key) (if (%table-custom? table) (%custom-key table key) key))))
@@ -37,10 +37,10 @@
          (stored (member key (cdr found) (hash-table-equivalence-function table))))
     (cons (car found) (if stored (car stored) key))))
 
-;; `(hash . stored-key-or-key)`, with which backtracking can change `table` and run no user code.
+; `(hash . stored-key-or-key)`, with which backtracking can change `table` and run no user code.
 (define (%hash-table-locate table key) (%table-locate table (%table-key table key)))
 
-;; A default that no script can store.
+; A default that no script can store.
 (define %no-value (vector))
 
 ;; Returns a table of the `(key . value)` pairs in `alist`, where a key's first pair counts. The

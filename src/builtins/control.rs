@@ -136,6 +136,15 @@ builtins! {
     /// Returns a wind inside the current dynamic state.
     "%make-wind" => fn make_wind(vm, before: Value, after: Value) { Ok(vm.new_wind(before, after)) }
 
+    /// Returns a dynamic state inside a new wind, which `%enter-movable!` can enter from anywhere.
+    "%movable-state" => fn movable_state(vm, before: Value, after: Value) { Ok(vm.movable_state(before, after)) }
+
+    /// Moves `state` inside the current dynamic state, until backtracking undoes that, and enters it.
+    "%enter-movable!" => fn enter_movable(vm, state: Value) {
+        vm.enter_movable_state(state, true);
+        Ok(Value::UNSPECIFIED)
+    }
+
     /// Returns a pair of the winds to leave and the winds to enter, on a jump to `target`.
     "%jump-path" => fn jump_path(vm, target: Value) {
         let (leaving, entering) = vm.jump_path(target)?;

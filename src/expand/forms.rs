@@ -2,7 +2,9 @@
 
 use super::scope::Scope;
 use super::{Assignment, Expander, Expr, ExprKind, Syntax, malformed, operands, syntax_error};
-use super::{binding, conditional, definition, library, procedural, quasiquote, record, search};
+use super::{
+    binding, conditional, definition, library, matching, procedural, quasiquote, record, search,
+};
 use crate::fault::Result;
 
 type Handler<T> = fn(&mut Expander, &Syntax, &Scope) -> Result<T>;
@@ -134,6 +136,14 @@ forms! {
     "define-record", "(define-record name field ...)" => Rewrite(record::define_record);
     /// The body of a procedure that the VM carries out itself.
     "%instruction", "(%instruction name)" => Expression(instruction);
+
+    library = "(ambit match)";
+
+    /// Runs the first clause whose pattern fits `value`. A pattern is a name, `_`, a literal, a quote,
+    /// a quasiquote, a list or vector of patterns with `...` after one that repeats,
+    /// `(? predicate pattern ...)`, `(= procedure pattern)`, `($ record-type pattern ...)`, or an
+    /// `and`, `or` or `not` of patterns. Calling `next` goes on to the next clause.
+    "match", "(match value (pattern [(=> next)] body ...) ...)" => Rewrite(matching::match_);
 
     library = "(ambit search)";
 

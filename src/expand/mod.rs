@@ -11,6 +11,7 @@ mod convert;
 mod definition;
 mod forms;
 mod library;
+mod matching;
 mod procedural;
 mod quasiquote;
 mod record;

@@ -5,7 +5,7 @@
 //! with its `set!`s undone, and entered again from wherever its next solution is wanted.
 
 use super::choice::{DYNAMIC, OLDER, SEGMENT, SERIAL, Search, TOP};
-use super::control::{dynamic, wind, winds};
+use super::control::{wind, winds};
 use super::{At, Vm};
 use crate::fault::{Fault, Result};
 use crate::heap::{Kind, Object, Value};
@@ -85,22 +85,13 @@ impl Vm {
         Ok(self.backtrack(At { fp: self.stack.bottom, ..at }))
     }
 
-    /// Enters the collector's dynamic state. Its wind and the first pair of each of its lists lead
-    /// on to the current state, so that the states inside it follow it from one entry to the next.
+    /// Enters the collector's dynamic state.
     fn link_dynamic_state(&mut self, barrier: Object) {
         if !barrier.field(DYNAMIC).is_true() {
-            let wind = self.new_wind(Value::FALSE, barrier.into());
-            let [parameters, handlers] = [(); 2].map(|()| self.heap.cons(Value::FALSE, Value::NIL));
-            let inside = self.heap.tuple(Kind::Internal, [wind, parameters, handlers]);
-            barrier.set_field(&mut self.heap, DYNAMIC, inside.into());
+            let inside = self.movable_state(Value::FALSE, barrier.into());
+            barrier.set_field(&mut self.heap, DYNAMIC, inside);
         }
-        let (inside, outside) = (barrier.field(DYNAMIC), self.dynamic);
-        winds(inside).assume_object().set_field(&mut self.heap, wind::OUTSIDE, outside);
-        for list in [dynamic::PARAMETERS, dynamic::HANDLERS] {
-            let link = inside.assume_object().field(list).as_pair().expect("it was made as a pair");
-            link.set_cdr(&mut self.heap, outside.assume_object().field(list));
-        }
-        self.dynamic = inside;
+        self.enter_movable_state(barrier.field(DYNAMIC), false);
     }
 
     /// Leaves the innermost collector, closing its choices and undoing its `set!`s. With

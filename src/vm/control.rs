@@ -55,6 +55,36 @@ impl Vm {
         self.heap.tuple(Kind::Internal, [self.dynamic, before, after, Value::FALSE]).into()
     }
 
+    /// A dynamic state inside a new wind. The wind and the first pair of each list lead on to the
+    /// state that it was last entered from, so the states inside it follow it from place to place.
+    pub fn movable_state(&mut self, before: Value, after: Value) -> Value {
+        let wind = self.new_wind(before, after);
+        let around = self.dynamic.assume_object();
+        let [parameters, handlers] = [dynamic::PARAMETERS, dynamic::HANDLERS]
+            .map(|list| self.heap.cons(Value::FALSE, around.field(list)));
+        self.heap.tuple(Kind::Internal, [wind, parameters, handlers]).into()
+    }
+
+    /// Moves a `movable_state` inside the current state, and enters it without running its thunk.
+    pub fn enter_movable_state(&mut self, inside: Value, undoable: bool) {
+        let outside = std::mem::replace(&mut self.dynamic, inside);
+        let lists = [dynamic::PARAMETERS, dynamic::HANDLERS];
+        let link =
+            |list| inside.assume_object().field(list).as_pair().expect("it was made as a pair");
+        let (wind, around) = (winds(inside).assume_object(), outside.assume_object());
+        if !undoable || !self.has_open_choice() {
+            wind.set_field(&mut self.heap, wind::OUTSIDE, outside);
+            lists
+                .into_iter()
+                .for_each(|list| link(list).set_cdr(&mut self.heap, around.field(list)));
+        } else if wind.field(wind::OUTSIDE) != outside {
+            self.change(wind.into(), outside, wind::OUTSIDE.into(), Value::FALSE);
+            for list in lists {
+                self.change(link(list).into(), around.field(list), Value::fixnum(1), Value::FALSE);
+            }
+        }
+    }
+
     /// The handlers in force, innermost first.
     pub fn handlers(&self) -> Value {
         let mut handlers = self.dynamic.assume_object().field(dynamic::HANDLERS);

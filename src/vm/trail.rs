@@ -12,7 +12,7 @@ use crate::heap::{Kind, Object, Slot, Value, table};
 
 const PARENT: usize = 0;
 const DEPTH: usize = 1;
-/// A cell, the address of a global's slot, a pair, a vector or a hash table.
+/// A cell, the address of a global's slot, a pair, a vector, a wind or a hash table.
 const PLACE: usize = 2;
 const VALUE: usize = 3;
 /// A variable's stamp, the index in a pair or a vector, or the hash of a table's key.
@@ -81,7 +81,7 @@ impl Vm {
             let is_car = detail.as_index() == 0;
             old = if is_car { pair.car() } else { pair.cdr() };
             if is_car { pair.set_car(heap, value) } else { pair.set_cdr(heap, value) }
-        } else if let Some(vector) = place.as_vector() {
+        } else if let Some(vector) = place.as_vector().or(place.as_object(Kind::Internal)) {
             old = vector.get(detail.as_index());
             vector.set(heap, detail.as_index(), value);
         } else {
