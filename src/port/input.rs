@@ -178,7 +178,7 @@ impl Input {
         if !datum.as_ref().is_err_and(|fault| matches!(fault.cause, Cause::Limit(_))) {
             (self.text_taken, self.folded) = (scanner.at, scanner.folded);
         }
-        datum
+        if self.source.is_some() { datum } else { datum.map_err(placed_in_words) }
     }
 
     /// Keeps the memory of a long input constant. It moves the text, so it comes before a search.
@@ -255,6 +255,15 @@ impl Input {
         heap.tick(count / 8)?;
         Ok(count > 0)
     }
+}
+
+/// A string is no file that the user can open, so this leaves the fault's span to the user's call.
+fn placed_in_words(mut fault: Fault) -> Fault {
+    if let Some((line, column)) = fault.span.take().map(|span| span.position()) {
+        fault.message = format!("at line {line}, column {column} of the string, {}", fault.message);
+        (fault.label, fault.notes) = (None, Vec::new());
+    }
+    fault
 }
 
 fn count_lines(text: &str) -> usize {

@@ -49,6 +49,7 @@
 (check (map (lambda (text) (guard (e (#t (read-error? e))) (read (open-input-string text))))
             '(")" "(1" "\"a" "#;" "'" "(#;a . b)" "(a . #;b)" "(a #;. b)" "#<eof>"))
        (make-list 9 #t))
+(check-error (read (open-input-string "\n (1 2")) "line 2, column 2")
 (check (with-input-from-string "1 two" (lambda () (list (read) (read-line)))) '(1 " two"))
 
 ; Bytes in.
