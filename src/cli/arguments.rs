@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 pub enum Job {
     File(PathBuf),
+    Repl,
     Stdin,
     Forms(String),
 }
@@ -91,7 +92,8 @@ impl Options {
                     command_line.insert(0, "ambit".into());
                     Job::Forms(forms.clone())
                 }
-                (None, Some("-") | None) => Job::Stdin,
+                (None, None) => Job::Repl,
+                (None, Some("-")) => Job::Stdin,
                 (None, Some(path)) => Job::File(path.into()),
             };
         let max_memory = matches.get_one("max-memory").copied().unwrap_or(DEFAULT_MEMORY_CAP);

@@ -1,6 +1,8 @@
 //! The `ambit` command.
 
 mod arguments;
+mod commands;
+mod repl;
 
 use crate::builtins::BUILTINS;
 use crate::engine::Error;
@@ -36,6 +38,7 @@ fn run(vm: &mut Vm, job: &Job) -> Result<()> {
             let source = vm.read_source(path)?;
             run_source(vm, source, true).map(drop)
         }
+        Job::Repl => repl::Repl::new(vm).converse(),
         Job::Stdin => {
             let mut bytes = Vec::new();
             std::io::stdin()

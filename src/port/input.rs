@@ -5,7 +5,7 @@
 use super::{CHUNK, Content, OutputPort, Status, failure, grow};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{External, Heap, Limit, Value};
-use crate::reader::{Encoding, Scanner, Text};
+use crate::reader::{Datum, Encoding, Reader, Scanner, Text};
 use crate::source::{Source, Span};
 use std::cell::{LazyCell, RefCell};
 use std::io::{ErrorKind, Read};
@@ -158,16 +158,7 @@ impl Input {
 
     /// The next datum, or `None` if none is left. One that is malformed is passed over.
     pub fn read_datum(&mut self, heap: &mut Heap) -> Result<Option<Value>> {
-        self.drop_taken_text();
-        let mut scanner = Scanner::new(self.text_taken, self.folded);
-        let mut ended = self.source.is_none();
-        while !scanner.scan(heap, &self.text, ended)? {
-            let unfinished = self.text.len() - scanner.at;
-            let enough = self.text.len() + if unfinished > LONG_TOKEN { unfinished / 2 } else { 1 };
-            while !ended && self.text.len() < enough {
-                ended = !self.decode_more(heap)?;
-            }
-        }
+        let scanner = self.scan_datum(heap)?;
         // Blank lines stand in for the dropped ones, so that an error has the right line number.
         let padding = self.lines_dropped;
         let source =
@@ -179,6 +170,42 @@ impl Input {
             (self.text_taken, self.folded) = (scanner.at, scanner.folded);
         }
         if self.source.is_some() { datum } else { datum.map_err(placed_in_words) }
+    }
+
+    /// As `read_datum`, for source code, whose spans are in a copy of its lines. Blanks up to the
+    /// end of its last line go with it, so that it can read the lines that follow.
+    pub fn read_form(&mut self, heap: &mut Heap) -> Result<Option<Datum>> {
+        const MOST_CONTEXT: usize = 200;
+        let scanner = self.scan_datum(heap)?;
+        let (before, after) = (&self.text[..self.text_taken], &self.text[scanner.at..]);
+        let in_line = |c: &char| !matches!(c, '\n' | '\r');
+        let lead = before.chars().rev().take(MOST_CONTEXT).take_while(in_line);
+        let rest: String = after.chars().take(MOST_CONTEXT).take_while(in_line).collect();
+        let start = before.len() - lead.map(char::len_utf8).sum::<usize>();
+        let padding = "\n".repeat(self.lines_dropped + count_lines(before));
+        let at = padding.len() + before.len() - start;
+        let text = padding + &self.text[start..scanner.at + rest.len()];
+        let mut reader = Reader::within(Source::new(&self.status.name, text), at, self.folded);
+        (self.text_taken, self.folded) = (scanner.at, scanner.folded);
+        let is_last = rest.trim().is_empty() || rest.trim().starts_with(';');
+        if is_last && after.contains('\n') {
+            self.read_line(heap, |_, _| Ok(()))?;
+        }
+        reader.next(heap)
+    }
+
+    fn scan_datum(&mut self, heap: &mut Heap) -> Result<Scanner> {
+        self.drop_taken_text();
+        let mut scanner = Scanner::new(self.text_taken, self.folded);
+        let mut ended = self.source.is_none();
+        while !scanner.scan(heap, &self.text, ended)? {
+            let unfinished = self.text.len() - scanner.at;
+            let enough = self.text.len() + if unfinished > LONG_TOKEN { unfinished / 2 } else { 1 };
+            while !ended && self.text.len() < enough {
+                ended = !self.decode_more(heap)?;
+            }
+        }
+        Ok(scanner)
     }
 
     /// Keeps the memory of a long input constant. It moves the text, so it comes before a search.

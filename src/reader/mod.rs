@@ -96,6 +96,11 @@ impl Reader {
         Reader { source, at: 0, folded: false, balanced_to: 0 }
     }
 
+    /// Reads from the byte `at` of some lines that were cut out of a longer text.
+    pub fn within(source: Arc<Source>, at: usize, folded: bool) -> Reader {
+        Reader { source, at, folded, balanced_to: usize::MAX }
+    }
+
     /// Reads as if the source began with `#!fold-case`.
     pub fn fold_case(self) -> Reader {
         Reader { folded: true, ..self }
