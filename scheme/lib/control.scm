@@ -26,6 +26,11 @@
 
 (define (%continuation value) (%instruction throw))
 
+; How call/cc calls its receiver while observers watch: see src/vm/observer.rs.
+(define (%receive receiver continuation) (%received continuation (receiver continuation)))
+
+(define (%received continuation value) (%instruction received))
+
 ;; Calls `thunk`, with `before` run each time that control enters it and `after` each time it leaves.
 (define (dynamic-wind before thunk after)
   (%check-procedure thunk)

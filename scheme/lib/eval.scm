@@ -16,14 +16,14 @@
 ; Runs a program form by form. Its position is a variable, so backtracking restores it and a
 ; continuation does not. The choices of a definition stay open, and so do those of the last form.
 (define (%run program)
-  (let ((index 0) (kept (%now)))
+  (let ((position (%make-cell 0)) (kept (%make-cell (%now))))
     (let next ((value (if #f #f)))
-      (cond ((%has-form? program index)
-             (%drop-choices! kept)
-             (let ((form (%detach %compile-form program index)))
-               (set! index (+ index 1))
+      (cond ((%has-form? program (%field position 0))
+             (%drop-choices! (%field kept 0) value)
+             (let ((form (%detach %compile-form program (%field position 0))))
+               (%set-cell! position (+ (%field position 0) 1) #t)
                (let ((value ((car form))))
-                 (when (cdr form) (set! kept (%now)))
+                 (when (cdr form) (%set-cell! kept (%now) #t))
                  (next value))))
             (else value)))))
 

@@ -5,6 +5,9 @@
 
 (define (%choose count) (%instruction choose))
 
+; Chooses an index in `items`, a variable that the caller reads again. Observers show the element.
+(define (%choose-in count items) (%instruction choose))
+
 (define (%choose-after-exhaustion count) (%instruction choose-after-exhaustion))
 
 (define (%choose-at-random count)
@@ -13,7 +16,8 @@
       (let ((j (random-integer (+ i 1))))
         (vector-set! order i (vector-ref order j))
         (vector-set! order j i)))
-    (vector-ref order (%choose count))))
+    (let ((order (vector->list order)))
+      (list-ref order (%choose-in count order)))))
 
 (define (%retry) (%instruction retry))
 
@@ -49,7 +53,7 @@
   (let pick ((left list) (count (length list)) (picked '()))
     (if (= count 0)
         (reverse picked)
-        (let ((index (%choose count)))
+        (let ((index (%choose-in count left)))
           (pick (%without left index) (- count 1) (cons (list-ref left index) picked))))))
 
 (define (%without list index)
@@ -61,7 +65,7 @@
   (let pick ((left list) (picked '()))
     (if (null? left)
         (reverse picked)
-        (pick (cdr left) (amb picked (cons (car left) picked))))))
+        (pick (cdr left) (if (eq? (amb 'out 'in) 'in) (cons (car left) picked) picked)))))
 
 (define (%make-pool items)
   (unless (list? items) (%wrong-type "a list" items))
@@ -70,7 +74,7 @@
 (define (%draw pool)
   (let ((left (%field pool 0)))
     (require (pair? left))
-    (let ((index (%choose (length left))))
+    (let ((index (%choose-in (length left) left)))
       (%set-cell! pool (%without left index) #t)
       (list-ref left index))))
 

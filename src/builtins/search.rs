@@ -55,15 +55,19 @@ builtins! {
     /// Counts `value` as a solution, and returns it.
     "%solution" => fn solution(vm, value: Value) {
         vm.statistics.solutions += 1;
+        vm.tell_solution(value);
         Ok(value)
     }
 
     /// Returns a time that is later than every choice so far.
     "%now" => fn now(vm) { Ok(vm.tick_clock()) }
 
-    /// Closes the choices made since `time`.
-    "%drop-choices!" => fn drop_choices(vm, time: Value) {
+    /// Closes the choices made since `time`, by forms of which the last gave `value`.
+    "%drop-choices!" => fn drop_choices(vm, time: Value, value: Value) {
         vm.drop_choices_since(time);
+        if !vm.has_open_choice() {
+            vm.tell_top_level_value(value);
+        }
         Ok(Value::UNSPECIFIED)
     }
 
@@ -77,7 +81,7 @@ builtins! {
     }
 
     /// Returns a cell, which is a variable whose value is its field 0.
-    "%make-cell" => fn make_cell(vm, value: Value) { Ok(vm.cell(value)) }
+    "%make-cell" => fn make_cell(vm, value: Value) { Ok(vm.private_cell(value)) }
 
     /// Assigns `cell`, as `set!` would if it is `undoable` and otherwise for good.
     "%set-cell!" => fn set_cell(vm, cell: Value, value: Value, undoable: Value) {

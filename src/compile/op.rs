@@ -43,6 +43,7 @@ pub enum Control {
     Detach,
     EnterSearch,
     RaiseError,
+    Received,
     Retry,
     Uncaught,
 }
@@ -290,6 +291,7 @@ impl Op {
             "detach" => control(Control::Detach),
             "enter-search" => control(Control::EnterSearch),
             "raise-error" => control(Control::RaiseError),
+            "received" => control(Control::Received),
             "retry" => control(Control::Retry),
             "uncaught" => control(Control::Uncaught),
             _ => unreachable!("the library names no instruction `{name}`"),

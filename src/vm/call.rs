@@ -112,6 +112,9 @@ impl Vm {
         }
         if self.continuation(callee).is_some() {
             return match self.heap.values(args) {
+                Ok(values) if callee.as_closure().is_none() => {
+                    self.jump_watched(at, callee, values)
+                }
                 Ok(values) => self.tail_call(at, callee, &[values]),
                 Err(limit) => self.raise(limit.into(), at),
             };

@@ -106,6 +106,10 @@ impl Vm {
         !self.search.choice.assume_object().field(OLDER).is_nil()
     }
 
+    pub(super) fn is_collecting(&self) -> bool {
+        !self.search.barrier.assume_object().field(OLDER).is_nil()
+    }
+
     /// Closes the choices that were made or resumed after `time`, and undoes nothing.
     pub fn drop_choices_since(&mut self, time: Value) {
         while self.search.choice != self.search.barrier
@@ -165,6 +169,9 @@ impl Vm {
             return Vm::give_back(at.fp, take(first, last).0);
         };
         let choice = self.new_choice(at, next, last);
+        if self.is_watched() {
+            return self.choose_watched(at, choice, [first, value], is_generator);
+        }
         if self.search.breadth_first {
             choice.set_field(&mut self.heap, NEXT, first);
             return self.choose_fairly(At { fp: self.stack.bottom, ..at }, choice, is_generator);
@@ -187,13 +194,19 @@ impl Vm {
     #[inline(never)]
     pub(super) fn fail(&mut self, at: At) -> At {
         self.statistics.failures += 1;
+        if self.is_watched() {
+            return self.fail_watched(at);
+        }
         self.backtrack(at)
     }
 
     #[inline(always)]
     pub(super) fn backtrack(&mut self, at: At) -> At {
         let choice = self.search.choice.assume_object();
-        if choice.field(DYNAMIC) != self.dynamic || !choice.field(LAST).is_true() {
+        if choice.field(DYNAMIC) != self.dynamic
+            || !choice.field(LAST).is_true()
+            || self.is_watched()
+        {
             return self.backtrack_across(at);
         }
         let value = self.advance(choice);
@@ -221,8 +234,8 @@ impl Vm {
         value
     }
 
-    /// Backtracks to a barrier, or to a choice made in another dynamic state. After-thunks run
-    /// before the undo, and before-thunks after it.
+    /// Backtracks to a barrier, to a choice made in another dynamic state, or under observers.
+    /// After-thunks run before the undo, and before-thunks after it.
     #[inline(never)]
     fn backtrack_across(&mut self, at: At) -> At {
         if self.search.choice == self.search.barrier {
@@ -242,6 +255,9 @@ impl Vm {
             return self.tail_call_library(at, "%leave-and-retry", &[wind]);
         }
         let value = if choice.field(LAST).is_true() { self.advance(choice) } else { Value::FALSE };
+        if self.is_watched() && choice.field(LAST).is_true() {
+            self.tell_alternative(choice, value, self.search.choice != choice.into());
+        }
         if entering.is_empty() {
             self.dynamic = target;
             return match self.heap.meter.burn() {
@@ -253,6 +269,7 @@ impl Vm {
         let at = At { fp: self.stack.bottom, ..at };
         match self.new_continuation(frames(choice), target) {
             Ok(continuation) => {
+                let continuation = self.silenced(continuation);
                 self.tail_call_library(at, "%travel", &[target, continuation, value])
             }
             Err(fault) => self.raise(fault, at),

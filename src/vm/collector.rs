@@ -6,9 +6,9 @@
 
 use super::choice::{DYNAMIC, OLDER, SEGMENT, SERIAL, Search, TOP};
 use super::control::{wind, winds};
-use super::{At, Vm};
+use super::{At, Event, Vm};
 use crate::fault::{Fault, Result};
-use crate::heap::{Kind, Object, Value};
+use crate::heap::{Frames, Kind, Object, Value};
 
 /// After the fields of a choice, a barrier has the registers of the search around it.
 const OUTER: usize = 8;
@@ -54,6 +54,10 @@ impl Vm {
             ));
         }
         let frames = self.stack.capture(&mut self.heap, at.fp);
+        if self.is_watched() {
+            let id = self.heap.identity(barrier.into());
+            self.tell_within(Event::Enter { id }, frames);
+        }
         self.link_dynamic_state(barrier);
         let serial = self.tick_clock();
         let own = [
@@ -104,6 +108,10 @@ impl Vm {
             barrier.set_field(&mut self.heap, SAVED_TRAIL, trail);
         }
         self.move_trail_to(Value::NIL);
+        if self.is_watched() {
+            let id = self.heap.identity(barrier.into());
+            self.tell(Event::Leave { id }, None, Frames::NONE);
+        }
         outer_registers(&mut self.search)
             .into_iter()
             .zip(OUTER..)
@@ -118,7 +126,7 @@ impl Vm {
 
     /// Leaves every collector of this run.
     pub(super) fn leave_all_searches(&mut self) {
-        while !self.search.barrier.assume_object().field(OLDER).is_nil() {
+        while self.is_collecting() {
             self.leave_search(false);
         }
     }

@@ -3,6 +3,7 @@
 //! A continuation is a closure that holds captured frames and a dynamic state. It holds no
 //! choices and no trail mark, so a jump leaves the search as it is.
 
+use super::observer::watched_parts;
 use super::{At, Vm};
 use crate::compile::Proto;
 use crate::fault::{Fault, Result};
@@ -145,6 +146,7 @@ impl Vm {
 
     /// The frames and the dynamic state of `value`, if it is a continuation.
     pub fn continuation(&self, value: Value) -> Option<(Frames, Value)> {
+        let value = watched_parts(value).map_or(value, |parts| parts.car());
         let closure = value.as_closure().filter(|&it| Some(Proto::of(it)) == self.links.throw)?;
         Some((Frames { segment: closure.free(0), top: closure.free(1) }, closure.free(2)))
     }
@@ -172,6 +174,9 @@ impl Vm {
         let frames = self.stack.capture(&mut self.heap, at.fp);
         let at = At { fp: self.stack.bottom, ..at };
         match self.new_continuation(frames, self.dynamic) {
+            Ok(continuation) if self.is_watched() => {
+                self.capture_watched(at, receiver, continuation)
+            }
             Ok(continuation) => self.tail_call(at, receiver, &[continuation]),
             Err(fault) => self.raise(fault, at),
         }
@@ -181,6 +186,9 @@ impl Vm {
     #[inline(never)]
     pub(super) fn throw(&mut self, at: At) -> At {
         let (closure, value) = (at.fp.get(0).assume_closure(), at.fp.get(1));
+        if self.is_watched() && Vm::is_audible(closure) {
+            return self.jump_watched(at, closure.into(), value);
+        }
         let target = closure.free(2);
         if target != self.dynamic && winds(target) != winds(self.dynamic) {
             return self.tail_call_library(at, "%travel", &[target, closure.into(), value]);

@@ -71,6 +71,9 @@ impl Vm {
         let gate = self.heap.tuple(Kind::Internal, [Value::fixnum(1), waiting.into()]);
         self.search.barrier.assume_object().set_field(&mut self.heap, GATE, gate.into());
         (self.search.floor, self.search.threshold) = (self.search.clock, self.search.clock);
+        if self.is_watched() {
+            self.tell_choice(choice, Some(first));
+        }
         self.return_to(frames(choice), first)
     }
 
@@ -107,6 +110,9 @@ impl Vm {
             (branch[OLDER], branch[SERIAL]) = (barrier.into(), self.search.floor);
             (branch[NEXT], branch[LAST]) = (self.heap.list(&[value]), Value::NIL);
             let branch = self.heap.tuple(Kind::Internal, branch);
+            if self.is_watched() {
+                self.note_dequeued(branch, choice, next.is_none());
+            }
             return self.search.set_choice(branch.into());
         }
     }

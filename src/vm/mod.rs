@@ -3,6 +3,7 @@
 //! The dispatch loop holds its position in locals. Whatever it hands to a slow path, it gets back
 //! as an [`At`], so a slow path may go anywhere: to a handler, to a choice, or to the run's end.
 
+mod alternative;
 mod call;
 mod choice;
 mod collector;
@@ -12,10 +13,12 @@ mod error;
 mod fair;
 mod link;
 mod native;
+mod observer;
 mod run;
 mod slow;
 mod trail;
 
+pub use alternative::Alternative;
 pub use call::HostFunction;
 pub use choice::Statistics;
 pub use control::dynamic;
@@ -23,6 +26,7 @@ pub use error::StoredFault;
 pub use link::Program;
 pub use native::{Argument, List, Native, Parameter, Presence, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
+pub use observer::{Event, Moment, Observer, waiting_site};
 pub use run::OpenSearch;
 
 use crate::compile::{Dst, Op, Proto};
@@ -61,6 +65,7 @@ pub struct Vm {
     pub dynamic: Value,
     search: choice::Search,
     pub statistics: Statistics,
+    pub watch: observer::Watch,
     natives: &'static [&'static Native],
     pub names: Rc<Namespace>,
     runtime: Box<Runtime>,
@@ -88,6 +93,7 @@ impl Vm {
             dynamic: Value::NIL,
             search: choice::Search::default(),
             statistics: Statistics::default(),
+            watch: observer::Watch::default(),
             natives: &builtins.natives,
             names: Rc::new(Namespace::new(&builtins.catalog)),
             runtime,

@@ -91,7 +91,12 @@ impl Vm {
 
     fn finish(&mut self, at: At) -> Result<Value> {
         self.dispatch(at);
-        let outcome = self.run.outcome.take().expect("only `halt` ends the dispatch loop");
+        let mut outcome = self.run.outcome.take().expect("only `halt` ends the dispatch loop");
+        if self.run.outer.is_empty()
+            && let Err(stop) = self.end_watch(outcome.as_ref().ok().copied())
+        {
+            outcome = Err(stop.into());
+        }
         if let Err(fault) = &outcome
             && self.run.suspended.is_none()
         {

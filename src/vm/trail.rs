@@ -7,8 +7,8 @@
 //! the stamp is older than `threshold`, the time of the newest choice: so once for each choice at
 //! most, and never with no choice open.
 
-use super::Vm;
-use crate::heap::{Kind, Object, Slot, Value, table};
+use super::{Event, Vm};
+use crate::heap::{Frames, Kind, Object, Slot, Value, table};
 
 const PARENT: usize = 0;
 const DEPTH: usize = 1;
@@ -21,6 +21,8 @@ const KEY: usize = 5;
 
 const CELL_VALUE: usize = 0;
 const CELL_STAMP: usize = 1;
+/// Only the library's own cells have this field. Observers do not hear of them.
+const CELL_PRIVATE: usize = 2;
 
 fn depth(trail: Value) -> i64 {
     if trail.is_nil() { 0 } else { trail.assume_object().field(DEPTH).assume_fixnum() }
@@ -30,6 +32,10 @@ impl Vm {
     #[inline(always)]
     pub fn cell(&mut self, value: Value) -> Value {
         self.heap.tuple(Kind::Cell, [value, self.search.clock]).into()
+    }
+
+    pub fn private_cell(&mut self, value: Value) -> Value {
+        self.heap.tuple(Kind::Cell, [value, self.search.clock, Value::TRUE]).into()
     }
 
     #[inline(always)]
@@ -96,20 +102,41 @@ impl Vm {
         entry.set_field(heap, VALUE, old);
     }
 
+    #[inline(always)]
+    fn cross_aloud(&mut self, entry: Object, is_redo: bool) {
+        let to = entry.field(VALUE);
+        self.cross(entry);
+        if self.is_watched() {
+            self.tell_undo(entry, to, is_redo);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn tell_undo(&mut self, entry: Object, to: Value, is_redo: bool) {
+        let (place, from) = (entry.field(PLACE), entry.field(VALUE));
+        if place.as_object(Kind::Cell).is_none_or(|cell| cell.len() <= CELL_PRIVATE) {
+            let choice = self.search.choice.assume_object();
+            let name = self.variable_name(place, super::choice::frames(choice));
+            let event = Event::Undo { name: name.as_deref(), from, to, is_redo };
+            self.tell(event, None, Frames::NONE);
+        }
+    }
+
     /// Undoes back to the branch that the trail shares with `mark`, then redoes out to `mark`.
     #[inline(never)]
     pub(super) fn move_trail_to(&mut self, mark: Value) {
         let (mut from, mut to, mut redo) = (self.search.trail, mark, Vec::new());
         while from != to {
             if depth(from) >= depth(to) {
-                self.cross(from.assume_object());
+                self.cross_aloud(from.assume_object(), false);
                 from = from.assume_object().field(PARENT);
             } else {
                 redo.push(to.assume_object());
                 to = to.assume_object().field(PARENT);
             }
         }
-        redo.into_iter().rev().for_each(|entry| self.cross(entry));
+        redo.into_iter().rev().for_each(|entry| self.cross_aloud(entry, true));
         self.search.trail = mark;
     }
 }
