@@ -9,6 +9,7 @@ mod compile;
 mod deep;
 mod engine;
 mod expand;
+mod explain;
 mod fault;
 mod heap;
 mod number;

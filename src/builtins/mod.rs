@@ -2,6 +2,7 @@
 
 mod control;
 mod eval;
+mod explain;
 mod search;
 
 mod bitwise;
@@ -52,6 +53,7 @@ pub struct World {
 pub static TOPICS: &[&[Native]] = &[
     control::NATIVES,
     eval::NATIVES,
+    explain::NATIVES,
     search::NATIVES,
     //
     numbers::NATIVES,

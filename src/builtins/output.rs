@@ -2,6 +2,7 @@
 
 use super::ports::output;
 use super::sequences::part;
+use crate::explain::continuation;
 use crate::fault::{Fault, Result};
 use crate::heap::{Bytes, Heap, Str, Value};
 use crate::number;
@@ -13,17 +14,23 @@ use crate::vm::{Argument, Vm, builtins};
 const SCRATCH_KEPT: usize = 1 << 12;
 const PRETTY_WIDTH: usize = 79;
 
+/// The most code that a printed continuation shows.
+const CONTINUATION_CHARS: usize = 240;
+
+impl printer::Limited for Vm {
+    fn heap_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+}
+
 impl Subject for Vm {
     fn heap(&self) -> &Heap {
         &self.heap
     }
 
-    fn heap_mut(&mut self) -> &mut Heap {
-        &mut self.heap
-    }
-
     fn describe(&self, value: Value) -> Option<String> {
-        Vm::describe(self, value)
+        let Some((frames, _)) = self.continuation(value) else { return Vm::describe(self, value) };
+        Some(format!("#<continuation {}>", continuation::text(self, frames, CONTINUATION_CHARS)))
     }
 }
 

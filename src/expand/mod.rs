@@ -240,6 +240,7 @@ impl<'host> Expander<'host> {
             if !expansion.is(form) {
                 expr.macro_use = Some(form.clone());
             }
+            expr.written = Some(form.clone());
             Ok(expr)
         })
     }

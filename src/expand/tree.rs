@@ -13,6 +13,8 @@ pub struct Expr {
     pub source: Syntax,
     /// The outermost use of a macro that expanded into `source`.
     pub macro_use: Option<Syntax>,
+    /// The form as written, if this is the whole of what one expanded into.
+    pub written: Option<Syntax>,
 }
 
 pub enum ExprKind {
@@ -115,7 +117,7 @@ impl Lambda {
 
 impl Expr {
     pub fn new(kind: ExprKind, source: &Syntax) -> Expr {
-        Expr { kind, source: source.clone(), macro_use: None }
+        Expr { kind, source: source.clone(), macro_use: None, written: None }
     }
 
     pub fn immediate(value: Value, source: &Syntax) -> Expr {

@@ -26,9 +26,13 @@ const STRIDE: usize = 1 << 12;
 /// What the printer needs from the machine whose values it prints.
 pub trait Subject {
     fn heap(&self) -> &Heap;
-    fn heap_mut(&mut self) -> &mut Heap;
     /// The whole text of a procedure or a continuation.
     fn describe(&self, value: Value) -> Option<String>;
+}
+
+/// A subject whose limits the printer keeps to.
+pub trait Limited: Subject {
+    fn heap_mut(&mut self) -> &mut Heap;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +72,7 @@ impl Style {
 
 /// Adds the whole text of `value` to `out`, within the heap's limits.
 pub fn print(
-    subject: &mut dyn Subject,
+    subject: &mut dyn Limited,
     value: Value,
     style: Style,
     out: &mut String,
@@ -129,7 +133,8 @@ pub fn brief(subject: &dyn Subject, value: Value) -> String {
     text
 }
 
-fn cut(mut text: String, most: usize, whole: bool) -> String {
+/// `text` in `most` characters, ending in `…` unless it fits and is `whole`.
+pub fn cut(mut text: String, most: usize, whole: bool) -> String {
     if !whole || text.chars().nth(most).is_some() {
         let kept = text.char_indices().nth(most.saturating_sub(1));
         text.truncate(kept.map_or(text.len(), |(end, _)| end));

@@ -5,12 +5,14 @@ use crate::reader::Reader;
 use crate::source::Source;
 use rustc_hash::FxHashMap;
 
-impl Subject for Heap {
-    fn heap(&self) -> &Heap {
+impl super::Limited for Heap {
+    fn heap_mut(&mut self) -> &mut Heap {
         self
     }
+}
 
-    fn heap_mut(&mut self) -> &mut Heap {
+impl Subject for Heap {
+    fn heap(&self) -> &Heap {
         self
     }
 

@@ -1,0 +1,18 @@
+//! The natives of `(ambit explain)`.
+
+use crate::explain::continuation;
+use crate::heap::Frames;
+use crate::vm::{arguments, builtins};
+
+arguments! {
+    Frames, "a continuation", |vm, value| vm.continuation(value).map(|(frames, _)| frames);
+}
+
+builtins! {
+    library = "(ambit explain)";
+
+    /// Returns the code that `continuation` has yet to run, with the symbol `□` where its value goes.
+    "continuation->datum" => fn continuation_to_datum(vm, continuation: Frames) {
+        continuation::datum(vm, continuation)
+    }
+}

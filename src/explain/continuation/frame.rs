@@ -1,0 +1,286 @@
+//! What one frame has yet to do, from its procedure's tree and its registers.
+//!
+//! Invariant: only live registers are read, since the others may hold stale pointers.
+
+use super::Shared;
+use super::names::Names;
+use super::term::{Term, form, headed};
+use crate::compile::{Code, Operand, Place, Proto, Site, Unit};
+use crate::deep::deeper;
+use crate::expand::{Assignment, Expr, ExprKind, Lambda, Var};
+use crate::heap::{Frame, Kind, Ref, Value};
+use crate::vm::Vm;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+pub struct Waiting<'a, 'b> {
+    vm: &'b Vm,
+    pub shared: &'b mut Shared<'a>,
+    pub names: Names<'a>,
+    frame: Frame,
+    site: &'a Site,
+    code: &'a Code,
+    unit: &'a Unit,
+    /// The variables held by closures that are shown as source. The frame may have dropped them.
+    captured: FxHashMap<Ref<Var>, Value>,
+}
+
+/// An expression around the hole.
+pub struct Step<'a> {
+    pub expr: &'a Expr,
+    pub parts: Vec<&'a Expr>,
+    /// The part that holds the hole.
+    pub index: usize,
+}
+
+fn parts(expr: &Expr) -> Vec<&Expr> {
+    let mut parts = Vec::new();
+    expr.each_child(|part| parts.push(part));
+    parts
+}
+
+/// Whether `target` is in `expr`. If so, the steps from it outwards are added to `path`.
+fn find<'a>(expr: &'a Expr, target: Ref<Expr>, path: &mut Vec<Step<'a>>) -> bool {
+    if Ref::to(expr) == target {
+        return true;
+    }
+    let parts = parts(expr);
+    let found = deeper(|| parts.iter().position(|part| find(part, target, path)));
+    path.extend(found.map(|index| Step { expr, parts, index }));
+    found.is_some()
+}
+
+impl Step<'_> {
+    /// Whether the hole's value is simply that of the whole. An `amb` counts as its own hole.
+    fn is_tail(&self) -> bool {
+        match &self.expr.kind {
+            ExprKind::If(_) => self.index > 0,
+            ExprKind::Or(_) | ExprKind::Sequence(_) | ExprKind::Let(..) => {
+                self.index + 1 == self.parts.len()
+            }
+            ExprKind::Fix(..) | ExprKind::Choose(..) => true,
+            _ => false,
+        }
+    }
+}
+
+impl<'a, 'b> Waiting<'a, 'b> {
+    pub fn new(vm: &'b Vm, shared: &'b mut Shared<'a>, frame: Frame, site: &'a Site) -> Self {
+        let (code, unit) = (Code::around(site.op), Ref::to(&*site.proto.unit()).get());
+        let (names, captured) = Default::default();
+        Waiting { vm, shared, names, frame, site, code, unit, captured }
+    }
+
+    /// Innermost first, and last the bindings of the variables that they mention.
+    pub fn layers(mut self) -> Vec<Term<'a>> {
+        let (site, mut path) = (self.site, Vec::new());
+        find(&site.proto.get().lambda.body, *site.inlined.first().unwrap_or(&site.expr), &mut path);
+        let mut layers = Vec::new();
+        for (depth, step) in path.iter().enumerate().filter(|(_, step)| !step.is_tail()) {
+            if !super::shape::only_spreads(step.expr) {
+                let written = self.as_written(step, &path[depth + 1..]);
+                layers.push(written.unwrap_or_else(|| self.core(step.expr, Some(step.index))));
+            }
+        }
+        let (mut procedures, mut variables, mut index) = (Vec::new(), Vec::new(), 0);
+        while let Some(&var) = self.names.free.get(index) {
+            index += 1;
+            let Some(lambda) = self.unit.procedure(var) else {
+                variables.push(var);
+                continue;
+            };
+            self.open_closure(self.value_of(var), lambda);
+            self.names.bound.clear();
+            procedures.push(Term::List(vec![self.names.claim(var), self.lambda(lambda)]));
+        }
+        let variables: Vec<_> = (variables.into_iter())
+            .map(|var| Term::List(vec![self.names.claim(var), self.expression(self.value_of(var))]))
+            .collect();
+        for (keyword, bindings) in [("letrec", procedures), ("let", variables)] {
+            if !bindings.is_empty() {
+                layers.push(form(keyword, [Term::List(bindings), Term::Hole]));
+            }
+        }
+        self.names.settle(|name| self.shared.globals.contains(name));
+        layers
+    }
+
+    fn register(&self, register: u16) -> Option<Value> {
+        self.site.info.is_live(register.into()).then(|| self.frame.get(register.into()))
+    }
+
+    /// `None` if nothing will read it.
+    pub fn value_of(&self, var: &Var) -> Option<Value> {
+        let in_frame = || match *self.code.places.get(&Ref::to(var))? {
+            Place::Register(register) => self.register(register),
+            Place::Immediate(value) => Some(value),
+            Place::Free(index) => Some(self.register(0)?.as_closure()?.free(index.into())),
+        };
+        let held = self.captured.get(&Ref::to(var)).copied().or_else(in_frame)?;
+        if var.assigned.get() { Some(held.as_object(Kind::Cell)?.get(0)) } else { Some(held) }
+    }
+
+    /// Takes note of the variables in `value`, if it is a closure of `lambda`.
+    fn open_closure(&mut self, value: Option<Value>, lambda: &Lambda) {
+        let Some(closure) = value.and_then(Value::as_closure) else { return };
+        let proto = Proto::of(closure);
+        if std::ptr::eq(&*proto.lambda, lambda) {
+            let held = proto.free.iter().enumerate();
+            self.captured.extend(held.map(|(index, var)| (Ref::to(&**var), closure.free(index))));
+        }
+    }
+
+    pub fn expression(&mut self, value: Option<Value>) -> Term<'a> {
+        self.shared.expression(self.vm, value.unwrap_or(Value::UNSPECIFIED))
+    }
+
+    /// An operand or an init that has been evaluated: its value, or a procedure's source.
+    pub fn finished(&mut self, expr: &'a Expr) -> Term<'a> {
+        let operand = self.code.operands.iter().find(|(it, _)| *it == Ref::to(expr));
+        let value = operand.and_then(|(_, operand)| match *operand {
+            Operand::Register(register) => self.register(register),
+            Operand::Immediate(value) => Some(value),
+            Operand::Slot(slot) => Some(Ref::get(slot).get()),
+        });
+        let procedure = match &expr.kind {
+            ExprKind::Lambda(lambda) => Some(&**lambda),
+            ExprKind::Local(var) => self.unit.procedure(var),
+            _ => None,
+        };
+        match (procedure, value, &expr.kind) {
+            (Some(lambda), ..) => {
+                self.open_closure(value, lambda);
+                self.pending(expr)
+            }
+            // A global operator is read at the moment of the call.
+            (_, None, ExprKind::Constant(_) | ExprKind::Global(_)) => self.pending(expr),
+            _ => self.expression(value),
+        }
+    }
+
+    /// An expression that has yet to run.
+    fn pending(&mut self, expr: &'a Expr) -> Term<'a> {
+        let Some(written) = &expr.written else { return deeper(|| self.core(expr, None)) };
+        self.survey([], [expr]);
+        self.names.verbatim(written)
+    }
+
+    /// `parts`, of which those before the hole have values.
+    pub fn around(&mut self, parts: &[&'a Expr], hole: Option<usize>) -> Vec<Term<'a>> {
+        let terms = parts.iter().enumerate().map(|(index, part)| match hole {
+            Some(hole) if index < hole => self.finished(part),
+            Some(hole) if index == hole => Term::Hole,
+            _ => self.pending(part),
+        });
+        terms.collect()
+    }
+
+    /// The parts from the hole on, where those before it have been run for effect.
+    fn onward(&mut self, parts: &[&'a Expr], hole: Option<usize>) -> Vec<Term<'a>> {
+        self.around(&parts[hole.unwrap_or(0)..], hole.map(|_| 0))
+    }
+
+    /// `expr` in core forms, for where it has no source of its own.
+    fn core(&mut self, expr: &'a Expr, hole: Option<usize>) -> Term<'a> {
+        let parts = parts(expr);
+        match &expr.kind {
+            ExprKind::Constant(constant) => self.expression(Some(constant.get())),
+            ExprKind::Local(var) => self.names.mention(var),
+            ExprKind::Global(global) => {
+                self.shared.global(expr.source.ident().map_or(&global.name, |it| it.symbol()))
+            }
+            ExprKind::SetLocal(var, _, how) => {
+                let name = self.names.mention(var);
+                self.assignment(name, &parts, *how, hole)
+            }
+            ExprKind::SetGlobal(global, _, how) => {
+                let name = self.shared.global(&global.name);
+                self.assignment(name, &parts, *how, hole)
+            }
+            ExprKind::If(_) => form("if", self.around(&parts, hole)),
+            ExprKind::Or(_) => form("or", self.onward(&parts, hole)),
+            ExprKind::Call(_) => Term::List(self.around(&parts, hole)),
+            ExprKind::Lambda(lambda) => self.lambda(lambda),
+            ExprKind::Sequence(_) | ExprKind::Let(..) | ExprKind::Fix(..) => {
+                let mut forms = Vec::new();
+                match self.body(expr, hole, &mut forms) {
+                    true => form("let", [Term::List(Vec::new())].into_iter().chain(forms)),
+                    false => form("begin", forms),
+                }
+            }
+            ExprKind::CaseLambda(_) | ExprKind::Choose(..) | ExprKind::Instruction(_) => {
+                self.survey([], [expr]);
+                self.names.verbatim(&expr.source)
+            }
+        }
+    }
+
+    fn assignment(
+        &mut self,
+        name: Term<'a>,
+        value: &[&'a Expr],
+        how: Assignment,
+        hole: Option<usize>,
+    ) -> Term<'a> {
+        let keyword = match how {
+            Assignment::Undoable => "set!",
+            Assignment::Permanent => "permanent-set!",
+            Assignment::Definition => "define",
+        };
+        form(keyword, [name].into_iter().chain(self.around(value, hole)))
+    }
+
+    /// Adds `expr` to the `forms` of a body, and says whether any of them is a definition.
+    fn body(&mut self, expr: &'a Expr, hole: Option<usize>, forms: &mut Vec<Term<'a>>) -> bool {
+        let parts = parts(expr);
+        let Some((&last, front)) = parts.split_last() else { unreachable!("a body has a form") };
+        match &expr.kind {
+            ExprKind::Let(bindings, _) => {
+                for ((var, _), init) in bindings.iter().zip(self.around(front, hole)) {
+                    forms.push(form("define", [self.names.definition(var), init]));
+                }
+            }
+            ExprKind::Fix(group, _) => {
+                let names: Vec<_> = group.iter().map(|it| self.names.definition(&it.0)).collect();
+                for (name, (_, lambda)) in names.into_iter().zip(group) {
+                    let heading = headed(name, self.parameters(lambda));
+                    forms.push(self.procedure("define", heading, lambda));
+                }
+            }
+            _ => forms.extend(self.onward(front, hole)),
+        }
+        self.last_form(last, forms) || !matches!(expr.kind, ExprKind::Sequence(_))
+    }
+
+    fn last_form(&mut self, expr: &'a Expr, forms: &mut Vec<Term<'a>>) -> bool {
+        if let (None, ExprKind::Sequence(_) | ExprKind::Let(..) | ExprKind::Fix(..)) =
+            (&expr.written, &expr.kind)
+        {
+            return deeper(|| self.body(expr, None, forms));
+        }
+        forms.push(self.pending(expr));
+        false
+    }
+
+    fn parameters(&mut self, lambda: &'a Lambda) -> Vec<Term<'a>> {
+        let name = |var: &'a Rc<Var>| self.names.parameter(var);
+        let mut names: Vec<_> = lambda.parameters.iter().map(name).collect();
+        if lambda.variadic {
+            names.insert(lambda.required(), Term::Word("."));
+        }
+        names
+    }
+
+    fn lambda(&mut self, lambda: &'a Lambda) -> Term<'a> {
+        let mut names = self.parameters(lambda);
+        let takes_all = lambda.variadic && lambda.required() == 0;
+        let heading = if takes_all { names.remove(1) } else { Term::List(names) };
+        self.procedure("lambda", heading, lambda)
+    }
+
+    fn procedure(&mut self, keyword: &'a str, heading: Term<'a>, lambda: &'a Lambda) -> Term<'a> {
+        let mut forms = vec![heading];
+        self.last_form(&lambda.body, &mut forms);
+        form(keyword, forms)
+    }
+}

@@ -1,0 +1,3 @@
+//! Showing a run to a learner: continuations as code, traces, statistics and search trees.
+
+pub mod continuation;
