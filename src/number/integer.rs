@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 /// One operation on bignums cannot be interrupted, so these keep it to a few seconds.
 const MAX_BITS: usize = 1 << 24;
 /// For the smaller of two integers, since the time to find their common divisor is quadratic.
-const MAX_GCD_BITS: usize = 1 << 22;
+const MAX_GCD_BITS: usize = 3_400_000;
 
 #[cold]
 fn too_large(subject: &str, bits: usize) -> Fault {

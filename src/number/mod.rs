@@ -11,6 +11,8 @@ mod format;
 mod integer;
 mod parse;
 mod power;
+#[cfg(test)]
+mod tests;
 
 pub use arithmetic::{add, compare, div, equals, mul, negate, sub};
 pub use convert::{Rounding, exact, inexact, round, to_f64};

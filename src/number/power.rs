@@ -13,10 +13,6 @@ use crate::heap::{Heap, Value};
 use dashu_int::ops::{BitTest, EstimatedLog2, UnsignedAbs};
 use num_complex::Complex64;
 
-/// The search for an exact root past the square root takes time that grows with the radicand's
-/// bits times the degree. Above this, the root is a float.
-const MAX_ROOT_WORK: usize = 1 << 22;
-
 pub fn sqrt(heap: &mut Heap, number: Value) -> Result<Value> {
     if let Some(x) = number.as_float()
         && x >= 0.0
@@ -71,10 +67,10 @@ fn integer_root(heap: &mut Heap, n: Value, degree: usize) -> Result<Option<Value
         let [root, rest] = integer_sqrt(heap, n)?;
         return Ok((rest == ZERO).then_some(root));
     }
-    if degree >= bits || bits * degree > MAX_ROOT_WORK {
+    if degree >= bits {
         return Ok(None);
     }
-    tick_product(heap, bits * degree, bits)?;
+    tick_product(heap, bits, bits)?;
     let root = big(n).nth_root(degree);
     (root.pow(degree) == big(n)).then(|| integer(heap, root)).transpose()
 }
