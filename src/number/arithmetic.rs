@@ -4,10 +4,10 @@
 //! leaves the result in lowest terms (Knuth, The Art of Computer Programming, section 4.5.1).
 
 use super::convert::{complex, float, from_complex};
-use super::integer::{self, big, tick_product};
+use super::integer::{big, tick_product};
 use super::{
     Level, ZERO, bit_len, division_by_zero, eqv, exact, fixnums, fraction, from_i64, gcd, is_exact,
-    is_negative, is_real, parts, quotient, ratio, rectangular,
+    is_negative, is_real, parts, quotient, ratio, rectangular, words,
 };
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Value};
@@ -34,7 +34,7 @@ pub fn sub(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
 fn sum(heap: &mut Heap, a: Value, b: Value, sign: Sign) -> Result<Value> {
     let combine = if sign == Sign::Positive { add } else { sub };
     match Level::common(a, b)? {
-        Level::Integer => integer::sum(heap, a, b, sign),
+        Level::Integer => words::sum(heap, a, b, sign),
         Level::Float if sign == Sign::Positive => Ok(heap.float(float(a) + float(b))),
         Level::Float => Ok(heap.float(float(a) - float(b))),
         Level::Ratio => {
@@ -77,7 +77,7 @@ pub fn mul(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
 
 fn product(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
     match Level::common(a, b)? {
-        Level::Integer => integer::product(heap, a, b),
+        Level::Integer => words::product(heap, a, b),
         Level::Float => Ok(heap.float(float(a) * float(b))),
         Level::Ratio => fraction_product(heap, fraction(a), fraction(b)),
         Level::Complex if is_real(a) => on_parts(heap, mul, b, a),
@@ -174,7 +174,7 @@ fn compare_reals(heap: &mut Heap, a: Value, b: Value) -> Result<Option<Ordering>
             let (a_top, a_bottom) = fraction(exact(heap, a)?);
             let (b_top, b_bottom) = fraction(exact(heap, b)?);
             if a_bottom == b_bottom {
-                return Ok(Some(integer::compare(a_top, b_top)));
+                return Ok(Some(words::compare(a_top, b_top)));
             }
             tick_product(heap, bit_len(a_top), bit_len(b_bottom) + 128)?;
             tick_product(heap, bit_len(b_top), bit_len(a_bottom) + 128)?;

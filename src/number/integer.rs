@@ -7,7 +7,6 @@ use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Value};
 use dashu_int::ops::{DivRem, Gcd, SquareRootRem, UnsignedAbs};
 use dashu_int::{IBig, Sign};
-use std::cmp::Ordering;
 
 /// One operation on bignums cannot be interrupted, so these keep it to a few seconds.
 const MAX_BITS: usize = 1 << 24;
@@ -36,7 +35,7 @@ pub fn integer(heap: &mut Heap, n: IBig) -> Result<Value> {
     from_words(heap, sign == Sign::Negative, words)
 }
 
-fn from_words(heap: &mut Heap, negative: bool, words: &[u64]) -> Result<Value> {
+pub(super) fn from_words(heap: &mut Heap, negative: bool, words: &[u64]) -> Result<Value> {
     let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
     match *words {
         [] => Ok(ZERO),
@@ -82,37 +81,6 @@ pub fn bit_len(n: Value) -> usize {
 pub(super) fn tick_product(heap: &mut Heap, bits: usize, other_bits: usize) -> Result<()> {
     let (short, long) = (bits.min(other_bits) / 64, bits.max(other_bits) / 64);
     Ok(heap.tick(long * short.min(256) / 2)?)
-}
-
-/// Whether an exact integer is negative, and its magnitude, for which a fixnum borrows `spare`.
-#[inline(always)]
-fn sign_and_words(n: Value, spare: &mut u64) -> (bool, &[u64]) {
-    n.as_bignum().unwrap_or_else(|| {
-        *spare = n.assume_fixnum().unsigned_abs();
-        (n.assume_fixnum() < 0, std::slice::from_ref(spare))
-    })
-}
-
-fn compare_words(a: &[u64], b: &[u64]) -> Ordering {
-    a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()))
-}
-
-pub(super) fn compare(a: Value, b: Value) -> Ordering {
-    match (sign_and_words(a, &mut 0), sign_and_words(b, &mut 0)) {
-        ((false, a), (false, b)) => compare_words(a, b),
-        ((true, a), (true, b)) => compare_words(b, a),
-        ((a_negative, _), (b_negative, _)) => b_negative.cmp(&a_negative),
-    }
-}
-
-pub(super) fn sum(heap: &mut Heap, a: Value, b: Value, sign: Sign) -> Result<Value> {
-    integer(heap, big(a) + big(b) * sign)
-}
-
-pub(super) fn product(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
-    check_size((bit_len(a) + bit_len(b)).saturating_sub(1))?;
-    tick_product(heap, bit_len(a), bit_len(b))?;
-    integer(heap, if a == b { big(a).sqr().into() } else { big(a) * big(b) })
 }
 
 /// The exact integer that equals `value`, which may be a float.

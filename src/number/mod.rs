@@ -13,6 +13,7 @@ mod parse;
 mod power;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use arithmetic::{add, compare, div, equals, mul, negate, sub};
 pub use convert::{Rounding, exact, inexact, round, to_f64};

@@ -14,7 +14,7 @@ fn read(heap: &mut Heap, text: &str) -> Value {
 fn rationals_agree_with_a_reference_on_both_sides_of_each_border() {
     let heap = &mut Heap::new(DEFAULT_MEMORY_CAP);
     let near = |bits: usize| [-1, 0, 1].map(|step| (IBig::ONE << bits) + step);
-    let sizes: Vec<IBig> = [0, 31, 61, 64, 128, 192].map(near).concat();
+    let sizes: Vec<IBig> = [0, 31, 61, 64, 128, 1024, 1984].map(near).concat();
     let mut samples = Vec::new();
     for size in &sizes {
         for bottom in [1, -1, 6, -(1_i128 << 64)] {
