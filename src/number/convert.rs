@@ -2,7 +2,7 @@
 
 use super::integer::big;
 use super::{
-    ONE, TWO, add, bit_len, floor_quotient, fraction, from_i64, integer, is_exact, is_odd, is_real,
+    ONE, TWO, ZERO, add, bit_len, floor_quotient, fraction, from_i64, integer, is_exact, is_odd, is_real,
     parts, quotient, ratio, rectangular,
 };
 use crate::fault::{Fault, Result};
@@ -45,7 +45,7 @@ pub(super) fn float_quotient(top: IBig, bottom: IBig) -> f64 {
 /// beyond the range of floats.
 pub(super) fn scaled_float(real: Value) -> (f64, i32) {
     let x = float(real);
-    if x.is_normal() || !is_exact(real) {
+    if x.is_normal() || real == ZERO || !is_exact(real) {
         return (x, 0);
     }
     let (top, bottom) = fraction(real);

@@ -19,26 +19,24 @@ pub struct Elementary {
     complex: fn(Complex64) -> Complex64,
 }
 
-macro_rules! elementary {
-    ($($name:ident: $function:ident, $exact:expr, $real_within:expr;)*) => {$(
-        pub const $name: Elementary = Elementary {
-            exact: $exact,
-            real_within: $real_within,
-            real: f64::$function,
-            complex: Complex64::$function,
-        };
-    )*};
-}
-
 impl Elementary {
-    elementary! {
-        EXP: exp, (ZERO, ONE), f64::INFINITY;
-        SIN: sin, (ZERO, ZERO), f64::INFINITY;
-        COS: cos, (ZERO, ONE), f64::INFINITY;
-        TAN: tan, (ZERO, ZERO), f64::INFINITY;
-        ASIN: asin, (ZERO, ZERO), 1.0;
-        ACOS: acos, (ONE, ZERO), 1.0;
-        ATAN: atan, (ZERO, ZERO), f64::INFINITY;
+    const ANY: f64 = f64::INFINITY;
+
+    pub const EXP: Self = Self::new((ZERO, ONE), Self::ANY, f64::exp, Complex64::exp);
+    pub const SIN: Self = Self::new((ZERO, ZERO), Self::ANY, f64::sin, Complex64::sin);
+    pub const COS: Self = Self::new((ZERO, ONE), Self::ANY, f64::cos, Complex64::cos);
+    pub const TAN: Self = Self::new((ZERO, ZERO), Self::ANY, f64::tan, complex_tan);
+    pub const ASIN: Self = Self::new((ZERO, ZERO), 1.0, f64::asin, complex_asin);
+    pub const ACOS: Self = Self::new((ONE, ZERO), 1.0, f64::acos, complex_acos);
+    pub const ATAN: Self = Self::new((ZERO, ZERO), Self::ANY, f64::atan, Complex64::atan);
+
+    const fn new(
+        exact: (Value, Value),
+        real_within: f64,
+        real: fn(f64) -> f64,
+        complex: fn(Complex64) -> Complex64,
+    ) -> Self {
+        Self { exact, real_within, real, complex }
     }
 
     #[inline(always)]
@@ -46,9 +44,32 @@ impl Elementary {
         match to_f64(number) {
             _ if number == self.exact.0 => self.exact.1,
             Some(x) if x.abs() <= self.real_within || x.is_nan() => heap.float((self.real)(x)),
-            _ => from_complex(heap, (self.complex)(complex(number))),
+            // The sign of this zero picks the report's side of the branch cut.
+            Some(x) => from_complex(heap, (self.complex)(Complex64::new(x, 0_f64.copysign(-x)))),
+            None => from_complex(heap, (self.complex)(complex(number))),
         }
     }
+}
+
+fn complex_tan(z: Complex64) -> Complex64 {
+    // Further from the real axis the formula overflows, and the value has long since settled.
+    Complex64::new(z.re, z.im.clamp(-350.0, 350.0)).tan()
+}
+
+/// The square roots of `1 - z` and `1 + z`. Inverse sines and cosines built from them neither
+/// overflow nor cancel (Kahan, "Branch Cuts for Complex Elementary Functions").
+fn roots_about_one(z: Complex64) -> (Complex64, Complex64) {
+    (Complex64::new(1.0 - z.re, -z.im).sqrt(), Complex64::new(1.0 + z.re, z.im).sqrt())
+}
+
+fn complex_asin(z: Complex64) -> Complex64 {
+    let (below, above) = roots_about_one(z);
+    Complex64::new(z.re.atan2((below * above).re), (below.conj() * above).im.asinh())
+}
+
+fn complex_acos(z: Complex64) -> Complex64 {
+    let (below, above) = roots_about_one(z);
+    Complex64::new(2.0 * below.re.atan2(above.re), (above.conj() * below).im.asinh())
 }
 
 pub(super) fn complex_log(number: Value) -> Complex64 {
@@ -79,16 +100,21 @@ pub fn log(heap: &mut Heap, number: Value, base: Option<Value>) -> Result<Value>
 }
 
 /// The angle of the point with these real coordinates.
-pub fn atan2(heap: &mut Heap, y: Value, x: Value) -> Result<Value> {
+pub fn atan2(heap: &mut Heap, mut y: Value, mut x: Value) -> Result<Value> {
     if (y, x) == (ZERO, ZERO) {
         return Err(Fault::new("the point (0, 0) has no angle"));
     }
     if y == ZERO && is_exact(x) && !is_negative(x) {
         return Ok(ZERO);
     }
-    let ((y, y_power), (x, x_power)) = (scaled_float(y), scaled_float(x));
-    let scale = |power: i32| 2_f64.powi(power - y_power.max(x_power));
-    Ok(heap.float((y * scale(y_power)).atan2(x * scale(x_power))))
+    let fits = |real: Value| float(real).is_normal();
+    if is_exact(y) && is_exact(x) && !(fits(y) && fits(x)) {
+        // The angle is the same at any scale, so take one at which floats can hold the point.
+        let (height, width) = (magnitude(heap, y)?, magnitude(heap, x)?);
+        let scale = add(heap, height, width)?;
+        (y, x) = (div(heap, y, scale)?, div(heap, x, scale)?);
+    }
+    Ok(heap.float(float(y).atan2(float(x))))
 }
 
 pub fn angle(heap: &mut Heap, number: Value) -> Result<Value> {

@@ -108,11 +108,14 @@
 (check (log -1) (make-rectangular 0.0 pi))
 (check (close? (exp (* +i pi)) -1) #t)
 (check (close? (asin 2) 1.5707963267948966-1.3169578969248166i) #t)
+(check (close? (acos 1e300) +691.4686750787736i) #t)
+(check (close? (tan 1+800i) +i) #t)
 (for-each (lambda (f inverse) (check (close? (f (inverse 0.3+0.4i)) 0.3+0.4i) #t))
           (list exp sin cos tan)
           (list log asin acos atan))
 (check (list (atan 0 1) (atan 0.0 -1) (atan -0.0 -1) (atan 1 0)) (list 0 pi (- pi) (/ pi 2)))
 (check (close? (atan huge (* 2 huge)) (atan 1/2)) #t)
+(check (atan (/ huge) 0) (/ pi 2))
 (check-error (atan 0 0) "no angle")
 
 ;; Roots and powers.
