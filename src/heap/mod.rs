@@ -28,6 +28,7 @@ pub use value::Value;
 
 use root::WeakMap;
 use space::{Block, LARGE, Space};
+use std::hint::black_box;
 use std::rc::Rc;
 
 /// The nursery's size in words. It starts small enough for the cache, and grows while much of
@@ -299,8 +300,11 @@ impl Heap {
         self.list_onto(items, Value::NIL)
     }
 
+    /// Every NaN becomes the one that the processor makes in the VM's own arithmetic, so that
+    /// immediates are `eqv?` just when their bits are the same.
     #[inline(always)]
     pub fn float(&mut self, x: f64) -> Value {
+        let x = if x.is_nan() { black_box(black_box(0.0) * f64::INFINITY) } else { x };
         Value::small_float(x)
             .unwrap_or_else(|| self.with_fields(Kind::Float, [Value(x.to_bits())]).into())
     }

@@ -118,7 +118,7 @@ impl Value {
     #[inline(always)]
     pub fn small_abs(self) -> Option<Value> {
         match self.as_small_float() {
-            Some(x) => Value::small_float(x.abs()),
+            Some(x) => Value::small_float(x.abs()).filter(|_| !x.is_nan()),
             None if self.is_fixnum() => (self.0 as i64).checked_abs().map(Value::from_scaled),
             None => None,
         }

@@ -2,8 +2,8 @@
 
 use super::integer::big;
 use super::{
-    ONE, TWO, ZERO, add, bit_len, floor_quotient, fraction, from_i64, integer, is_exact, is_odd, is_real,
-    parts, quotient, ratio, rectangular,
+    ONE, TWO, ZERO, add, bit_len, floor_quotient, fraction, from_i64, integer, is_exact, is_odd,
+    is_real, parts, quotient, ratio, rectangular,
 };
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Kind, Value};

@@ -157,23 +157,18 @@ fn division_by_zero() -> Fault {
     Fault::new("division by zero")
 }
 
-/// The bits of a float, with every NaN alike.
-fn float_bits(x: f64) -> u64 {
-    if x.is_nan() { f64::NAN } else { x }.to_bits()
-}
-
 /// `eqv?` on any two values.
 #[inline]
 pub fn eqv(a: Value, b: Value) -> bool {
-    a == b || Level::of(a).is_some_and(|level| same_number(level, a, b))
+    a == b || a.is_pointer() && Level::of(a).is_some_and(|level| same_number(level, a, b))
 }
 
 fn same_number(level: Level, a: Value, b: Value) -> bool {
     let same = |(a, b), (c, d)| eqv(a, c) && eqv(b, d);
     match level {
-        Level::Integer => !a.is_fixnum() && a.as_bignum() == b.as_bignum(),
+        Level::Integer => a.as_bignum() == b.as_bignum(),
         Level::Ratio => same(fraction(a), fraction(b)),
-        Level::Float => a.as_float().map(float_bits) == b.as_float().map(float_bits),
+        Level::Float => a.as_float().map(f64::to_bits) == b.as_float().map(f64::to_bits),
         Level::Complex => same(parts(a), parts(b)),
     }
 }
@@ -186,6 +181,6 @@ pub fn hash(number: Value) -> u64 {
     } else if let Some((a, b)) = halves(number, Kind::Ratio).or(halves(number, Kind::Complex)) {
         hasher.hash_one((hash(a), hash(b)))
     } else {
-        hasher.hash_one(number.as_float().map_or(number.bits(), float_bits))
+        hasher.hash_one(number.as_float().map_or(number.bits(), f64::to_bits))
     }
 }

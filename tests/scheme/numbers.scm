@@ -49,7 +49,7 @@
 ;; Identity.
 (check (list (eqv? huge (expt 10 400)) (eqv? huge (- huge)) (eqv? 1/2 (/ 2 4))) '(#t #f #t))
 (check (list (eqv? 1e300 (* 1e300 1)) (eqv? 0.0 -0.0) (eqv? 1+i 1.0+1.0i)) '(#t #f #f))
-(check (eqv? +nan.0 (/ 0.0 0.0)) #t)
+(check (list (/ 0.0 0.0) (- +inf.0 +inf.0) (- +nan.0) (abs +nan.0) -nan.0) (make-list 5 +nan.0))
 
 ;; The four operations.
 (check (list (+) (*) (+ 4) (* 4) (- 4) (/ 4) (- 9 1 2) (/ 9 2 3)) '(0 1 4 4 -4 1/4 6 3/2))
