@@ -1,4 +1,29 @@
 //! A tiny, fast, embeddable Scheme with full `call/cc` and a built-in `amb`.
+//!
+//! ```
+//! use ambit::Engine;
+//!
+//! let mut engine = Engine::new();
+//! engine.register_fn("hypot", |a: f64, b: f64| a.hypot(b));
+//! let h: f64 = engine.eval("(hypot 3 4)")?;
+//! assert_eq!(h, 5.0);
+//! for pair in engine.solutions::<Vec<i64>>("(list (amb 1 2) (amb 3 4))") {
+//!     println!("{:?}", pair?);
+//! }
+//! # Ok::<(), ambit::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | run code | [`Engine::eval`], [`Script`], [`Engine::solutions`] |
+//! | pass data | [`FromScheme`], [`IntoScheme`], [`Engine::define`], [`Engine::get`] |
+//! | call Rust from Scheme | [`Engine::register_fn`], [`Alternatives`], [`Object`], [`Context`], [`Library`] |
+//! | call Scheme from Rust | [`Handle`], [`Engine::call`] |
+//! | run code that is not trusted | [`Builder`], [`Interrupter`], [`Engine::resume`] |
+//! | report what went wrong | [`Error`] |
+//!
+//! The default feature `cli` builds the `ambit` command. A host can turn it off.
+#![warn(missing_docs)]
 #![allow(dead_code, unused_imports)]
 
 mod builtins;
@@ -18,3 +43,12 @@ mod printer;
 mod reader;
 mod source;
 mod vm;
+
+/// An integer of any size.
+#[doc(no_inline)]
+pub use dashu_int::IBig as BigInt;
+pub use engine::{
+    Alternatives, Builder, Context, Engine, Error, ErrorKind, Frame, FromScheme, Function, Handle,
+    Interrupter, IntoScheme, Library, Location, Object, Rest, Result, Script, Solutions, Symbol,
+    Value,
+};

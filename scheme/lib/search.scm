@@ -29,6 +29,12 @@
 (define (%any-element-of items)
   (if (vector? items) (an-element-of (vector->list items)) (%wrong-type "a list" items)))
 
+; Chooses each alternative that a host's function offers.
+(define (%an-offer-of next)
+  (let pull ()
+    (let ((found (next)))
+      (if (null? found) (fail) (amb (car found) (pull))))))
+
 ;; Chooses each integer from `low` to `high`, both included.
 (define (an-integer-between low high) (%instruction choose-between))
 

@@ -60,7 +60,7 @@ fn carries(vm: &Vm, value: Value, content: Content) -> bool {
     input.or_else(output).is_some_and(|carried| carried.admits(content))
 }
 
-fn open_file_for_input(vm: &mut Vm, path: Str, content: Content) -> Result<Value> {
+pub fn open_file_for_input(vm: &mut Vm, path: Str, content: Content) -> Result<Value> {
     permit(vm, "files")?;
     let port = vm.world.ports.open_input(&path.text(), content)?;
     Ok(vm.heap.external(port))

@@ -4,8 +4,7 @@ mod arguments;
 mod commands;
 mod repl;
 
-use crate::builtins::BUILTINS;
-use crate::engine::Error;
+use crate::engine::{Engine, Error};
 use crate::expand::{Host, Script};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::Value;
@@ -16,9 +15,10 @@ use std::io::{Read, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+/// Does what the command line asks.
 pub fn main() -> ExitCode {
     let options = Options::parse();
-    let mut vm = Vm::new(&BUILTINS, options.max_memory);
+    let mut vm = Engine::builder().memory_limit(options.max_memory).build().into_vm();
     options.configure(&mut vm);
     let outcome = run(&mut vm, &options.job);
     let flushed = vm.world.ports.flush_all();

@@ -84,15 +84,7 @@ pub fn import(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<()> {
 
 pub fn define_library(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<()> {
     let [name, declarations @ ..] = operands(form)? else { return Err(malformed(form)) };
-    let name = library_name(name)?;
-    let previous = it.names.libraries.borrow_mut().insert(name.clone(), None).flatten();
-    let made = it.make_library(declarations);
-    let mut libraries = it.names.libraries.borrow_mut();
-    match made.as_ref().ok().cloned().or(previous) {
-        Some(exports) => libraries.insert(name, Some(exports)),
-        None => libraries.remove(&name),
-    };
-    made.map(drop)
+    it.register_library(library_name(name)?, |it| it.make_library(declarations))
 }
 
 pub fn cond_expand(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Vec<Syntax>> {
@@ -113,6 +105,22 @@ struct Library {
 }
 
 impl Expander<'_> {
+    /// Gives the library `name` the exports that `make` gives. If that fails, nothing changes.
+    pub(super) fn register_library(
+        &mut self,
+        name: String,
+        make: impl FnOnce(&mut Self) -> Result<Exports>,
+    ) -> Result<()> {
+        let previous = self.names.libraries.borrow_mut().insert(name.clone(), None).flatten();
+        let made = make(self);
+        let mut libraries = self.names.libraries.borrow_mut();
+        match made.as_ref().ok().cloned().or(previous) {
+            Some(exports) => libraries.insert(name, Some(exports)),
+            None => libraries.remove(&name),
+        };
+        made.map(drop)
+    }
+
     fn is_met(&mut self, requirement: &Syntax) -> Result<bool> {
         if let Some(feature) = requirement.ident() {
             return Ok(feature.name() == "else" || FEATURES.contains(&feature.name()));
@@ -129,6 +137,7 @@ impl Expander<'_> {
                 let text = library_name(name)?;
                 let known = this.names.libraries.borrow().contains_key(&text);
                 Ok(known
+                    || this.names.host_library(|it| it.name == text).is_some()
                     || !this.names.catalog.exports(&text).is_empty()
                     || this.library_file(name)?.is_some())
             }
@@ -186,6 +195,9 @@ impl Expander<'_> {
     /// What the library `name` exports, loading it if need be.
     pub fn exports(&mut self, name: &Syntax) -> Result<Exports> {
         let text = library_name(name)?;
+        if let Some(library) = self.names.host_library(|it| it.name == text) {
+            self.load_hosted(&library).map_err(|fault| fault.at(name.span.clone()))?;
+        }
         if !self.names.libraries.borrow().contains_key(&text) {
             let builtins = self.names.catalog.exports(&text);
             if !builtins.is_empty() {
@@ -221,7 +233,7 @@ impl Expander<'_> {
     }
 
     /// Runs `forms` one by one, noting the undeclared globals that they assign.
-    fn run_all(
+    pub(super) fn run_all(
         &mut self,
         forms: Vec<Syntax>,
         env: &Rc<Env>,

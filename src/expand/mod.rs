@@ -10,6 +10,7 @@ mod conditional;
 mod convert;
 mod definition;
 mod forms;
+mod hosted;
 mod library;
 mod matching;
 mod procedural;
@@ -24,6 +25,7 @@ mod tree;
 
 pub use catalog::{Catalog, Definition, Entry, Item};
 pub use forms::Form;
+pub use hosted::{HostLibrary, Member};
 pub use library::FEATURES;
 pub use scope::{Binding, Env, Namespace};
 pub use script::Script;

@@ -125,6 +125,8 @@ pub struct Namespace {
     pub interaction: Rc<Env>,
     /// Where `import` looks for `.sld` files, after the importing file's own folder.
     pub search_path: RefCell<Vec<PathBuf>>,
+    /// The host's libraries, loaded or not.
+    pub hosted: RefCell<Vec<Rc<super::HostLibrary>>>,
     /// Where the Scheme library lives.
     pub(super) builtins: Rc<Env>,
     /// The libraries made so far, by name. `None` marks one that is being made.
@@ -144,6 +146,7 @@ impl Namespace {
             interaction,
             builtins,
             search_path: RefCell::default(),
+            hosted: RefCell::default(),
             libraries: RefCell::default(),
             import_roots: RefCell::default(),
             globals: RefCell::default(),
@@ -151,7 +154,11 @@ impl Namespace {
     }
 
     pub(super) fn closed_env(&self) -> Rc<Env> {
-        let env = Rc::new(Env { closed: true, ..Env::default() });
+        self.new_env(true)
+    }
+
+    pub(super) fn new_env(&self, closed: bool) -> Rc<Env> {
+        let env = Rc::new(Env { closed, ..Env::default() });
         let mut envs = self.envs.borrow_mut();
         if envs.len() == envs.capacity() {
             envs.retain(|env| env.strong_count() > 0);
@@ -172,15 +179,16 @@ impl Namespace {
         global
     }
 
-    /// Makes a library of the host's values.
-    pub fn add_library(&self, heap: &mut Heap, name: String, values: &[(Symbol, Value)]) {
-        let exports = values.iter().map(|(name, value)| {
-            let global = self.new_global(heap, name);
-            global.slot.set(heap, *value);
-            global.declared.set(true);
-            (name.clone(), Binding::Imported(global))
+    /// The variable that `ident` is in `env`, or a new one in place of whatever else it means.
+    pub fn redeclare(&self, heap: &mut Heap, ident: &Ident, env: &Rc<Env>) -> Rc<Global> {
+        let forward = env.forward.borrow_mut().remove(ident);
+        let global = forward.unwrap_or_else(|| match env.table.borrow().get(ident) {
+            Some(Binding::Global(global)) => global.clone(),
+            _ => self.new_global(heap, ident.symbol()),
         });
-        self.libraries.borrow_mut().insert(name, Some(exports.collect()));
+        global.declared.set(true);
+        env.table.borrow_mut().insert(ident.clone(), Binding::Global(global.clone()));
+        global
     }
 }
 
@@ -226,7 +234,9 @@ impl Expander<'_> {
         };
         let binding = match entry {
             Some(entry) => self.builtin_binding(entry, ident.symbol(), env)?,
-            None => Binding::Global(self.names.new_global(self.host.heap(), ident.symbol())),
+            None => self.visible_hosted(ident.symbol(), env)?.unwrap_or_else(|| {
+                Binding::Global(self.names.new_global(self.host.heap(), ident.symbol()))
+            }),
         };
         env.table.borrow_mut().insert(ident.clone(), binding.clone());
         Ok(binding)
@@ -280,19 +290,11 @@ impl Expander<'_> {
 
     /// The variable that a top-level definition of `ident` sets.
     pub fn declare_global(&mut self, ident: &Ident, env: &Rc<Env>) -> Result<Rc<Global>> {
-        let forward = env.forward.borrow_mut().remove(ident);
-        let binding = match (forward, ident) {
-            (Some(global), _) => Some(Binding::Global(global)),
-            (None, Ident::Plain(_)) => Some(self.resolve_top(ident, env)?),
-            (None, Ident::Alias(_)) => env.table.borrow().get(ident).cloned(),
-        };
-        let global = match binding {
-            Some(Binding::Global(global)) => global,
-            _ => self.names.new_global(self.host.heap(), ident.symbol()),
-        };
-        global.declared.set(true);
-        env.table.borrow_mut().insert(ident.clone(), Binding::Global(global.clone()));
-        Ok(global)
+        // A built-in keeps its value until the definition has run.
+        if matches!(ident, Ident::Plain(_)) && !env.forward.borrow().contains_key(ident) {
+            self.resolve_top(ident, env)?;
+        }
+        Ok(self.names.redeclare(self.host.heap(), ident, env))
     }
 
     /// Whether two names mean the same, as a macro's literal must. Top-level names of one

@@ -60,6 +60,8 @@ pub struct Heap {
     /// A collection is a full one once `footprint` passes this.
     full_at: usize,
     cap: usize,
+    /// Whether `fit` allows twice the cap, for work that cannot be done again after a collection.
+    pub may_overdraw: bool,
     wants_collection: bool,
     /// In stress mode, the minor collections left before the next full one.
     stress: Option<usize>,
@@ -93,7 +95,8 @@ impl Heap {
             unscanned_large: Vec::new(),
             unmoving_bytes: 0,
             full_at: 0,
-            cap,
+            cap: cap.min(usize::MAX / 4),
+            may_overdraw: false,
             wants_collection: false,
             stress: std::env::var_os("AMBIT_GC_STRESS").map(|_| 0),
             symbols: symbol::Symbols::default(),
@@ -135,7 +138,8 @@ impl Heap {
 
     /// Checks that `bytes` more of memory that is never copied fit under the cap.
     pub fn fit(&self, bytes: usize) -> Result<(), Limit> {
-        if self.footprint().saturating_add(bytes) > self.cap { Err(Limit::Memory) } else { Ok(()) }
+        let total = self.footprint().saturating_add(bytes) >> u8::from(self.may_overdraw);
+        if total > self.cap { Err(Limit::Memory) } else { Ok(()) }
     }
 
     /// Counts `bytes` that a Rust object has just taken, until the next full collection measures

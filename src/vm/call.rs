@@ -3,27 +3,10 @@
 //! On entry to each of these, the frame's return address is set, its register 0 holds the callee,
 //! and `ip` is still the caller's instruction, for the sake of errors.
 
-use super::{At, Vm};
+use super::{At, HostFunction, Vm};
 use crate::compile::{Op, Proto};
-use crate::fault::{Cause, Fault, Result};
-use crate::heap::{
-    External, Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, Value,
-};
-
-/// A procedure that the host registered.
-pub struct HostFunction {
-    pub name: String,
-    pub least: usize,
-    /// `usize::MAX` if it takes any number.
-    pub most: usize,
-    pub call: Box<dyn Fn(&mut Vm, &[Value]) -> Result<Value>>,
-}
-
-impl External for HostFunction {
-    fn describe(&self) -> String {
-        format!("procedure {}", self.name)
-    }
-}
+use crate::fault::{Cause, Fault};
+use crate::heap::{Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, Value};
 
 impl Vm {
     #[inline(always)]
@@ -121,10 +104,7 @@ impl Vm {
         }
         match self.heap.as_external::<HostFunction>(callee) {
             Some(host) if (host.least..=host.most).contains(&args.len()) => {
-                match (host.call)(self, args) {
-                    Ok(value) => Vm::give_back(at.fp, value),
-                    Err(fault) => self.raise_from(callee, fault, at),
-                }
+                self.call_host(at, &host, args)
             }
             _ => self.refuse_call(at, args.len()),
         }
@@ -149,21 +129,25 @@ impl Vm {
         let callee = at.fp.get(0);
         if let (Cause::Limit(Limit::Memory), Some(count), Some(native)) =
             (&fault.cause, count, self.native(callee))
+            && self.collect_for_retry(at, count)
         {
-            // The caller's own code is kept for the error, though it may have no frame left.
-            let mark = crate::compile::Site::at(at.ip)
-                .map_or(self.runtime.returning.mark, |site| site.info.mark);
-            if self.collect(true, at.fp, &FrameInfo::with_registers(mark, 0..count + 1)).is_ok() {
-                match (native.call)(self, at.fp.arguments(count)) {
-                    Ok(value) => return Vm::give_back(at.fp, value),
-                    Err(again) => fault = again,
-                }
+            match (native.call)(self, at.fp.arguments(count)) {
+                Ok(value) => return Vm::give_back(at.fp, value),
+                Err(again) => fault = again,
             }
         }
         match *at.ip {
             Op::CallNative { .. } => self.raise_from_instruction(fault, at),
             _ => self.raise_from(callee, fault, at),
         }
+    }
+
+    /// Collects in full around the call `at` of `count` arguments, and says whether that left room.
+    pub(super) fn collect_for_retry(&mut self, at: At, count: usize) -> bool {
+        // The caller's own code is kept for the error, though it may have no frame left.
+        let mark = crate::compile::Site::at(at.ip)
+            .map_or(self.runtime.returning.mark, |site| site.info.mark);
+        self.collect(true, at.fp, &FrameInfo::with_registers(mark, 0..count + 1)).is_ok()
     }
 
     /// `(apply procedure list)`.

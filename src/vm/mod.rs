@@ -11,6 +11,7 @@ mod control;
 mod dispatch;
 mod error;
 mod fair;
+mod host;
 mod link;
 mod native;
 mod observer;
@@ -19,10 +20,10 @@ mod slow;
 mod trail;
 
 pub use alternative::Alternative;
-pub use call::HostFunction;
 pub use choice::Statistics;
 pub use control::dynamic;
 pub use error::StoredFault;
+pub use host::{HostFunction, Reply, Ticket};
 pub use link::Program;
 pub use native::{Argument, List, Native, Parameter, Presence, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
@@ -73,6 +74,7 @@ pub struct Vm {
     run: run::Run,
     /// What the builtins keep between calls.
     pub world: crate::builtins::World,
+    pub kept: host::Kept,
     /// No files, environment or exit.
     pub sandboxed: bool,
 }
@@ -100,6 +102,7 @@ impl Vm {
             links: link::Links::default(),
             run: run::Run::default(),
             world: Default::default(),
+            kept: Default::default(),
             sandboxed: false,
         }
     }
@@ -134,7 +137,11 @@ impl Vm {
         let clauses = Vm::clauses(procedure)
             .into_iter()
             .map(|it| it.lambda.signature(it.name().unwrap_or("procedure")));
-        self.native(procedure).map(Native::signature).or(clauses.reduce(|a, b| a + " or " + &b))
+        let host = self.heap.as_external::<HostFunction>(procedure);
+        let declared = self.native(procedure).map(Native::signature);
+        declared
+            .or(host.and_then(|it| it.signature.clone()))
+            .or(clauses.reduce(|a, b| a + " or " + &b))
     }
 
     /// How to print a procedure or a continuation, as in `#<procedure car>`.

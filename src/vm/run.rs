@@ -103,7 +103,6 @@ impl Vm {
             self.leave_all_searches();
             self.stack.below = Frames::NONE;
             if matches!(fault.cause, Cause::Limit(Limit::Memory)) && self.run.outer.is_empty() {
-                self.start_afresh();
                 // This makes room for the next run, whose own collections report a lack of it.
                 _ = self.collect_while_idle();
             }
@@ -111,11 +110,28 @@ impl Vm {
         outcome
     }
 
-    /// A full collection while nothing is running.
+    /// Whether a run that spent its steps can go on.
+    pub fn is_suspended(&self) -> bool {
+        self.run.suspended.is_some()
+    }
+
+    /// A full collection while nothing is running. It closes the last run's choices.
     pub fn collect_while_idle(&mut self) -> Result<()> {
-        self.abandon_run();
+        self.begin();
+        Ok(self.collect_idly(true)?)
+    }
+
+    /// Collects if it is time to, while nothing is running or suspended. Too little room is left
+    /// for a run to report, since only a run can let go of what takes it.
+    pub fn tidy(&mut self) {
+        if self.heap.wants_collection() && !self.is_suspended() {
+            _ = self.collect_idly(false);
+        }
+    }
+
+    fn collect_idly(&mut self, full: bool) -> std::result::Result<(), Limit> {
         self.stack.bottom.set(0, Value::FALSE);
-        Ok(self.collect(true, self.stack.bottom, Ref::to(&self.runtime.returning).get())?)
+        self.collect(full, self.stack.bottom, Ref::to(&self.runtime.returning).get())
     }
 
     /// Calls `procedure` in a run of its own, which no continuation or choice can cross. The

@@ -1,0 +1,217 @@
+//! Registering Rust functions.
+
+use super::globals::define;
+use super::{Context, Engine, Error, ErrorKind, FromScheme, IntoScheme, Result, Value};
+use crate::fault::{self, Fault};
+use crate::heap;
+use crate::vm::{HostFunction, Reply, Vm};
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+impl Engine {
+    /// Defines the global `name` as a procedure that converts its arguments, calls `function` and
+    /// converts the result. A `name` such as `(hypot x y)` names the parameters too, for errors.
+    ///
+    /// An `Err` or a panic becomes an error that `guard` can catch.
+    ///
+    /// ```
+    /// let mut engine = ambit::Engine::new();
+    /// engine.register_fn("parse", |text: String| text.parse::<i64>());
+    /// assert_eq!(engine.eval::<i64>(r#"(guard (e (#t -1)) (parse "x"))"#)?, -1);
+    /// let error = engine.eval::<i64>(r#"(parse "x")"#).unwrap_err();
+    /// assert!(error.downcast_ref::<std::num::ParseIntError>().is_some());
+    /// # Ok::<(), ambit::Error>(())
+    /// ```
+    pub fn register_fn<Shape>(&mut self, name: &str, function: impl Function<Shape>) -> &mut Self {
+        self.register(typed(name, function))
+    }
+
+    /// Defines a procedure that works on its arguments as they are, through a [`Context`].
+    ///
+    /// `signature` gives its name and arity. In `(join list [separator] more ...)`, the second
+    /// parameter is optional and the third stands for any number.
+    pub fn register_native<F>(&mut self, signature: &str, function: F) -> &mut Self
+    where
+        F: for<'c> FnMut(&mut Context<'c>, &[Value<'c>]) -> Result<Value<'c>> + Send + 'static,
+    {
+        self.register(native(signature, function))
+    }
+
+    fn register(&mut self, function: HostFunction) -> &mut Self {
+        if let Ok(vm) = self.vm() {
+            let name = function.name.clone();
+            let function = vm.heap.external(Rc::new(function));
+            define(vm, &name, function);
+        }
+        self
+    }
+}
+
+/// A closure or a function that [`Engine::register_fn`] accepts. `Shape` is inferred.
+///
+/// It has up to eight parameters that are [`FromScheme`], of which the last may be [`Rest`]. Before
+/// them it may have `&mut T`, for an [`Object`](super::Object). Its result is [`IntoScheme`].
+pub trait Function<Shape>: sealed::Call<Shape> {}
+
+impl<F: sealed::Call<Shape>, Shape> Function<Shape> for F {}
+
+/// A last parameter, which takes all the remaining arguments.
+///
+/// ```
+/// use ambit::{Engine, Rest};
+///
+/// let mut engine = Engine::new();
+/// engine.register_fn("join", |glue: String, Rest(words): Rest<String>| words.join(&glue));
+/// assert_eq!(engine.eval::<String>(r#"(join "-" "a" "b" "c")"#)?, "a-b-c");
+/// # Ok::<(), ambit::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rest<T>(pub Vec<T>);
+
+mod sealed {
+    use super::{Context, Result, Value};
+
+    pub trait Call<Shape>: Send + 'static {
+        /// For each parameter, whether it is a `Rest`.
+        const RESTS: &[bool];
+
+        fn call<'c>(&mut self, context: &mut Context<'c>, args: &[Value<'c>]) -> Result<Value<'c>>;
+    }
+
+    pub trait Parameter: Sized {
+        const IS_REST: bool;
+
+        /// Converts the first of `args`, or all of them, and leaves the others.
+        fn take<'c>(context: &mut Context<'c>, args: &mut &[Value<'c>]) -> Result<Self>;
+    }
+
+    /// The shape of a function whose first parameter is `&mut T`.
+    pub struct Method<T, Parameters>(T, Parameters);
+}
+
+use sealed::{Call, Method, Parameter};
+
+impl<T: FromScheme> Parameter for T {
+    const IS_REST: bool = false;
+
+    #[inline]
+    fn take<'c>(context: &mut Context<'c>, args: &mut &[Value<'c>]) -> Result<T> {
+        context.get(*args.split_off_first().expect("the VM has checked the count"))
+    }
+}
+
+impl<T: FromScheme> Parameter for Rest<T> {
+    const IS_REST: bool = true;
+
+    fn take<'c>(context: &mut Context<'c>, args: &mut &[Value<'c>]) -> Result<Rest<T>> {
+        std::mem::take(args).iter().map(|&arg| context.get(arg)).collect::<Result<_>>().map(Rest)
+    }
+}
+
+macro_rules! functions {
+    ($(($($arg:ident $type:ident),*))*) => {$(
+        impl<Fun, Out: IntoScheme, $($type: Parameter),*> Call<($($type,)*)> for Fun
+        where
+            Fun: FnMut($($type),*) -> Out + Send + 'static,
+        {
+            const RESTS: &[bool] = &[$($type::IS_REST),*];
+
+            #[inline]
+            fn call<'c>(&mut self, context: &mut Context<'c>, mut _args: &[Value<'c>]) -> Result<Value<'c>> {
+                self($($type::take(context, &mut _args)?),*).into_scheme(context)
+            }
+        }
+
+        impl<Fun, T: 'static, Out: IntoScheme, $($type: Parameter),*> Call<Method<T, ($($type,)*)>> for Fun
+        where
+            Fun: FnMut(&mut T, $($type),*) -> Out + Send + 'static,
+        {
+            const RESTS: &[bool] = &[false, $($type::IS_REST),*];
+
+            #[inline]
+            fn call<'c>(&mut self, context: &mut Context<'c>, args: &[Value<'c>]) -> Result<Value<'c>> {
+                // The object is borrowed last, since another argument may be a clone of it.
+                let mut _others = &args[1..];
+                $(let $arg = $type::take(context, &mut _others)?;)*
+                let result = self(&mut *context.object_mut(args[0])?, $($arg),*);
+                context.make(result)
+            }
+        }
+    )*};
+}
+
+functions! {
+    ()
+    (a A)
+    (a A, b B)
+    (a A, b B, c C)
+    (a A, b B, c C, d D)
+    (a A, b B, c C, d D, e E)
+    (a A, b B, c C, d D, e E, f F)
+    (a A, b B, c C, d D, e E, f F, g G)
+    (a A, b B, c C, d D, e E, f F, g G, h H)
+}
+
+/// A procedure whose arity comes from the type of `function`.
+pub(super) fn typed<Shape, F: Function<Shape>>(name: &str, mut function: F) -> HostFunction {
+    let least = const {
+        let mut least = 0;
+        while least < F::RESTS.len() && !F::RESTS[least] {
+            least += 1;
+        }
+        assert!(F::RESTS.len() - least <= 1, "only the last parameter can be a `Rest`");
+        least
+    };
+    let most = if least < F::RESTS.len() { usize::MAX } else { least };
+    HostFunction { least, most, ..native(name, move |context, args| function.call(context, args)) }
+}
+
+/// A procedure whose arity comes from `signature`.
+pub(super) fn native<F>(signature: &str, mut function: F) -> HostFunction
+where
+    F: for<'c> FnMut(&mut Context<'c>, &[Value<'c>]) -> Result<Value<'c>> + Send + 'static,
+{
+    let mut words = signature.trim_matches(['(', ')']).split_whitespace();
+    let name = words.next().unwrap_or_default().into();
+    let (least, most) = words.fold((0_usize, 0_usize), |(least, most), word| match word {
+        "..." => (least.saturating_sub(1), usize::MAX),
+        _ => (least + usize::from(!word.starts_with('[')), most.saturating_add(1)),
+    });
+    let call = move |vm: &mut Vm, args: &[heap::Value]| call(vm, args, &mut function);
+    let signature = signature.starts_with('(').then(|| signature.into());
+    HostFunction { name, signature, least, most, call: RefCell::new(Box::new(call)) }
+}
+
+type Body<'f> = dyn for<'c> FnMut(&mut Context<'c>, &[Value<'c>]) -> Result<Value<'c>> + 'f;
+
+fn call(vm: &mut Vm, raw: &[heap::Value], function: &mut Body) -> fault::Result<Reply> {
+    let mut context = Context::new(vm);
+    let (mut few, many): (_, Vec<_>);
+    let args = if raw.len() <= 4 {
+        few = [Value::NULL; 4];
+        few.iter_mut().zip(raw).for_each(|(arg, &raw)| *arg = context.view(raw));
+        &few[..raw.len()]
+    } else {
+        many = raw.iter().map(|&raw| context.view(raw)).collect();
+        &many
+    };
+    // No method of a context leaves the heap unfinished while host code runs.
+    let outcome = catch_unwind(AssertUnwindSafe(|| function(&mut context, args)));
+    let reply = match outcome.map_err(|payload| panicked(&*payload))? {
+        Ok(value) if context.alternatives == Some(value.raw) => Ok(Reply::Alternatives(value.raw)),
+        Ok(value) => context.plain(value).map(Reply::Value),
+        Err(error) if context.is_starved && error.kind() == ErrorKind::MemoryLimit => {
+            Ok(Reply::Starved)
+        }
+        Err(error) => Err(error),
+    };
+    reply.map_err(|error: Error| error.into_fault(context.vm))
+}
+
+#[cold]
+fn panicked(payload: &dyn std::any::Any) -> Fault {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    Fault::new(format!("the host's function panicked: {text}"))
+}
