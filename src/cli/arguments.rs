@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 pub enum Job {
     File(PathBuf),
-    Repl,
+    /// With a file to load first.
+    Repl(Option<PathBuf>),
     Stdin,
     Forms(String),
 }
@@ -31,10 +32,14 @@ fn command() -> Command {
                 .value_names(["FILE", "ARG"])
                 .num_args(1..)
                 .trailing_var_arg(true)
-                .help("The script to run (- for stdin), and its arguments"),
+                .help("The script to run (- for stdin), and its arguments. With none, the REPL"),
             option("eval", "FORMS", "Run FORMS, and write the last value")
                 .short('e')
                 .allow_hyphen_values(true),
+            option("load", "FILE", "Load FILE, then start the REPL")
+                .short('i')
+                .value_parser(value_parser!(PathBuf))
+                .conflicts_with_all(["script", "eval"]),
             Arg::new("include")
                 .short('I')
                 .value_name("DIR")
@@ -92,7 +97,7 @@ impl Options {
                     command_line.insert(0, "ambit".into());
                     Job::Forms(forms.clone())
                 }
-                (None, None) => Job::Repl,
+                (None, None) => Job::Repl(matches.get_one("load").cloned()),
                 (None, Some("-")) => Job::Stdin,
                 (None, Some(path)) => Job::File(path.into()),
             };
@@ -111,8 +116,15 @@ impl Options {
             .search_path
             .borrow_mut()
             .extend(matches.get_many::<PathBuf>("include").into_iter().flatten().cloned());
-        vm.heap.meter.step_limit = matches.get_one("max-steps").copied();
-        vm.heap.meter.deadline =
+        self.start_limits(vm);
+    }
+
+    /// Counts the limits on steps and time from now.
+    pub fn start_limits(&self, vm: &mut Vm) {
+        let (matches, meter) = (&self.matches, &mut vm.heap.meter);
+        meter.step_limit =
+            matches.get_one("max-steps").map(|&most| meter.steps().saturating_add(most));
+        meter.deadline =
             matches.get_one("timeout").and_then(|&timeout| Instant::now().checked_add(timeout));
     }
 }

@@ -1,7 +1,17 @@
 //! The REPL's comma commands.
 
+use super::console::{self, Style};
 use super::repl::Repl;
-use crate::fault::{Cause, Fault, Result};
+use crate::expand::{Expander, Script};
+use crate::explain::reference::{self, Reference, References, Role};
+use crate::fault::{Call, Cause, Fault, Result};
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// The solutions that one `,all` shows.
+const MOST_SOLUTIONS: usize = 100;
+/// The characters of an expansion that are shown.
+const LONGEST_EXPANSION: usize = 20_000;
 
 pub struct Command {
     pub name: &'static str,
@@ -20,20 +30,141 @@ macro_rules! commands {
 
 pub static COMMANDS: &[Command] = commands! {
     "help", "", "List these commands" => help;
+    "doc", "NAME", "Say what a name is for" => doc;
+    "apropos", "TEXT", "List the names that contain TEXT, or whose docs do" => apropos;
+    "load", "FILE", "Run a file's forms" => load;
+    "time", "EXPR", "Run EXPR, and say how long it took" => time;
+    "expand", "EXPR", "Show EXPR with its macros expanded" => expand;
+    "all", "[EXPR]", "Show the remaining solutions, or those of EXPR" => all_solutions;
+    "backtrace", "", "Show the calls that were waiting at the last error" => backtrace;
     "quit", "", "Leave, as Ctrl-D does" => |_, _| Err(Fault::of(Cause::Exit(0), ""));
 };
 
-/// Carries out `line`, which is a command without its comma.
-pub fn obey(repl: &mut Repl, line: &str) -> Result<()> {
-    let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let command = COMMANDS.iter().find(|command| command.name == name).ok_or_else(|| {
-        Fault::new(format!("there is no command ,{name}")).help(",help lists the commands")
-    })?;
-    (command.run)(repl, argument.trim())
+pub fn all(_: &Repl) -> impl Iterator<Item = &'static Command> + use<> {
+    COMMANDS.iter()
 }
 
-fn help(repl: &mut Repl, _: &str) -> Result<()> {
-    COMMANDS.iter().try_for_each(|Command { name, usage, help, .. }| {
-        repl.say(&format!("{:18}{help}", format!(",{name} {usage}")))
+/// Carries out `line`, which is a command without its comma. The start of a name will do, and
+/// stands for the first command that has it.
+pub fn obey(repl: &mut Repl, line: &str) -> Result<()> {
+    let (word, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let candidates = all(repl).filter(|command| command.name.starts_with(word));
+    let Some(Command { name, usage, run, .. }) = candidates.min_by_key(|it| it.name != word) else {
+        let message = format!("there is no command ,{}", word.escape_debug());
+        return Err(Fault::new(message).help(",help lists the commands"));
+    };
+    let argument = argument.trim();
+    if argument.is_empty() && usage.starts_with(char::is_uppercase) {
+        return Err(Fault::new(format!(",{name} needs more: write it as ,{name} {usage}")));
+    }
+    run(repl, argument)
+}
+
+fn help(repl: &mut Repl, name: &str) -> Result<()> {
+    if !name.is_empty() {
+        return doc(repl, name);
+    }
+    let commands = all(repl).map(|it| (format!(",{} {}", it.name, it.usage), it.help));
+    let others = [
+        ("try-again", "Look for the next solution of the last search"),
+        ("$1 $2 ...", "The results so far"),
+        ("Tab", "Complete a name"),
+        ("Alt-Enter", "Break the line, though the form is closed"),
+        ("Ctrl-R", "Search the history"),
+        ("Ctrl-C", "Stop the running program, or drop what is typed"),
+    ];
+    let mut rows = commands.chain(others.map(|(usage, help)| (usage.into(), help)));
+    rows.try_for_each(|(usage, help)| repl.say(&(Style::BOLD.paint(&format!("{usage:18}")) + help)))
+}
+
+fn references(repl: &mut Repl) -> Result<References> {
+    let mut references = reference::built_in(repl.vm)?;
+    references.extend(reference::defined(repl.vm));
+    Ok(references)
+}
+
+fn doc(repl: &mut Repl, name: &str) -> Result<()> {
+    let Some(Reference { role, usage, library, doc }) = references(repl)?.remove(name) else {
+        let fault = Fault::of(Cause::Unbound(name.into()), format!("`{name}` is not defined"));
+        return Err(fault.help(format!(",apropos {name} lists the names that contain it")));
+    };
+    let role = match role {
+        Role::Syntax => "syntax",
+        Role::Procedure => "procedure",
+        Role::Variable => "variable",
+    };
+    let origin = library.map_or(format!("a {role} of yours"), |it| format!("{role} in {it}"));
+    repl.say(&Style::BOLD.paint(&usage.replace(") or (", ")\n(")))?;
+    repl.say(&console::wrap(&doc, "  ", "  "))?;
+    repl.say(&Style::FAINT.paint(&format!("  {origin}")))
+}
+
+fn apropos(repl: &mut Repl, text: &str) -> Result<()> {
+    let (text, references) = (text.trim_matches('"').to_lowercase(), references(repl)?);
+    let has_text = |words: &str| words.to_lowercase().contains(&text);
+    let mut found: Vec<_> = references.iter().filter(|(name, _)| has_text(name)).collect();
+    if found.is_empty() {
+        found.extend(references.iter().filter(|(_, it)| it.library.is_some() && has_text(&it.doc)));
+    }
+    let Some(longest) = found.iter().map(|(name, _)| name.chars().count()).max() else {
+        return repl.note("No name or doc contains that.");
+    };
+    let room = repl.width().saturating_sub(longest + 3);
+    found.iter().try_for_each(|(name, Reference { doc, .. })| {
+        let summary = doc.char_indices().nth(room).map(|(end, _)| format!("{}…", &doc[..end]));
+        let name = Style::BOLD.paint(&format!("{name:longest$}"));
+        repl.say(&format!("{name}  {}", summary.as_ref().unwrap_or(doc)))
+    })
+}
+
+/// `path` may be in quotes, or as completion leaves it, with a backslash before each space.
+fn load(repl: &mut Repl, path: &str) -> Result<()> {
+    let path = path.trim_matches('"').replace("\\ ", " ");
+    let at_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    repl.load(&at_home.unwrap_or(PathBuf::from(path)))
+}
+
+fn time(repl: &mut Repl, text: &str) -> Result<()> {
+    let (start, steps) = (Instant::now(), repl.vm.heap.meter.steps());
+    repl.evaluate(text)?;
+    repl.note(&format!("{:.2?}, {} steps", start.elapsed(), repl.vm.heap.meter.steps() - steps))
+}
+
+fn expand(repl: &mut Repl, text: &str) -> Result<()> {
+    let env = repl.vm.names.interaction.clone();
+    repl.read(text)?.iter().try_for_each(|form| {
+        let expansion = Expander::new(repl.vm).unfold(form, &env)?;
+        let expansion = expansion.to_value(&mut repl.vm.heap)?;
+        repl.say(&repl.vm.pretty(expansion, repl.width(), LONGEST_EXPANSION))
+    })
+}
+
+fn all_solutions(repl: &mut Repl, text: &str) -> Result<()> {
+    let is_new = !text.is_empty();
+    if is_new {
+        let script = Script::new(repl.read(text)?, &repl.vm.names.interaction);
+        if !repl.solve(script)? {
+            return repl.note("There are no more solutions.");
+        }
+    }
+    for _ in usize::from(is_new)..MOST_SOLUTIONS {
+        if !repl.try_again()? {
+            return Ok(());
+        }
+    }
+    repl.note(&format!("Stopped after {MOST_SOLUTIONS}: ,all goes on."))
+}
+
+fn backtrace(repl: &mut Repl, _: &str) -> Result<()> {
+    if repl.backtrace.is_empty() {
+        return repl.note("There is no backtrace: no call was waiting at an error.");
+    }
+    repl.backtrace.clone().iter().try_for_each(|Call { procedure, span, repeats }| {
+        let (line, column) = span.position();
+        let within = procedure.as_ref().map_or("at".into(), |name| format!("in {name}, at"));
+        let times = if *repeats > 1 { format!(", {repeats} times") } else { String::new() };
+        let call = span.text().lines().next().unwrap_or_default().chars().take(100);
+        let call: String = call.filter(|c| !c.is_control()).collect();
+        repl.say(&format!("{within} {}:{line}:{column}{times}\n    {call}", span.source.name))
     })
 }

@@ -2,25 +2,34 @@
 
 mod arguments;
 mod commands;
+mod console;
+mod editor;
+mod outline;
+mod progress;
 mod repl;
 
 use crate::engine::{Engine, Error};
 use crate::expand::{Host, Script};
 use crate::fault::{Cause, Fault, Result};
-use crate::heap::Value;
+use crate::heap::{Limit, Value};
 use crate::source::Source;
 use crate::vm::{Program, Vm};
 use arguments::{Job, Options};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
+
+/// The status that shells give a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
 
 /// Does what the command line asks.
 pub fn main() -> ExitCode {
     let options = Options::parse();
     let mut vm = Engine::builder().memory_limit(options.max_memory).build().into_vm();
     options.configure(&mut vm);
-    let outcome = run(&mut vm, &options.job);
+    console::attach(&mut vm, matches!(options.job, Job::Repl(_)));
+    let outcome = run(&mut vm, &options);
+    progress::make_way(None);
     let flushed = vm.world.ports.flush_all();
     let status = [outcome, flushed]
         .into_iter()
@@ -32,18 +41,21 @@ pub fn main() -> ExitCode {
     ExitCode::from(status.unwrap_or(0))
 }
 
-fn run(vm: &mut Vm, job: &Job) -> Result<()> {
-    match job {
+fn run(vm: &mut Vm, options: &Options) -> Result<()> {
+    match &options.job {
         Job::File(path) => {
             let source = vm.read_source(path)?;
             run_source(vm, source, true).map(drop)
         }
-        Job::Repl => repl::Repl::new(vm).converse(),
+        Job::Repl(first) => repl::Repl::new(vm, options).converse(|repl| {
+            repl.greet()?;
+            first.as_ref().map_or(Ok(()), |path| repl.load(path))
+        }),
         Job::Stdin => {
-            let mut bytes = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut bytes)
-                .map_err(|error| crate::port::failure("read", "stdin", &error))?;
+            let mut stdin = vm.world.ports.stdin().borrow_mut();
+            let bytes = stdin.peek_bytes(&mut vm.heap, usize::MAX)?.to_vec();
+            stdin.skip_bytes(bytes.len());
+            drop(stdin);
             run_source(vm, crate::reader::decode("<stdin>", None, &bytes)?, true).map(drop)
         }
         Job::Forms(text) => {
@@ -68,5 +80,5 @@ fn report(vm: &Vm, fault: &Fault) -> u8 {
         return status as u8;
     }
     _ = writeln!(std::io::stderr(), "{:?}", miette::Report::new(Error::new(vm, fault)));
-    1
+    if let Cause::Limit(Limit::Interrupt) = fault.cause { INTERRUPTED } else { 1 }
 }

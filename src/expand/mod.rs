@@ -22,6 +22,7 @@ mod script;
 mod search;
 mod syntax;
 mod tree;
+mod unfold;
 
 pub use catalog::{Catalog, Definition, Entry, Item};
 pub use forms::Form;
@@ -131,6 +132,8 @@ pub struct Expander<'host> {
     includes: usize,
     /// Whether the form defined anything at top level.
     pub defines: bool,
+    /// The macro uses so far, if they are to be shown.
+    unfolding: Option<unfold::Unfolding>,
 }
 
 impl Drop for Expander<'_> {
@@ -156,6 +159,7 @@ impl<'host> Expander<'host> {
             macro_scopes: Vec::new(),
             includes: 0,
             defines: false,
+            unfolding: None,
         }
     }
 
@@ -206,6 +210,11 @@ impl<'host> Expander<'host> {
             }
             _ => return Ok(None),
         };
+        if let (Some(unfolding), Binding::Macro(_), Ok(expansion)) =
+            (&mut self.unfolding, head, &expansion)
+        {
+            unfolding.note(form, expansion);
+        }
         self.spend(4 * NODE_COST).and(expansion).map(Some).map_err(|fault| blame(fault, form))
     }
 

@@ -47,8 +47,9 @@ impl Meter {
         if self.fuel < self.next_poll { self.poll() } else { Ok(()) }
     }
 
+    /// Checks for an interrupt, and for the deadline.
     #[cold]
-    fn poll(&mut self) -> Result<(), Limit> {
+    pub fn poll(&mut self) -> Result<(), Limit> {
         self.next_poll = self.fuel.min(0) - SLICE;
         if self.interrupt.swap(false, Ordering::Relaxed) {
             Err(Limit::Interrupt)

@@ -69,6 +69,16 @@ impl Input {
         Input { is_terminal, prompts: Some(stdout), ..Input::new(status, Some(source)) }
     }
 
+    /// Reads on from `source`, which is another way to the same stream.
+    pub fn replace_source(&mut self, source: Box<dyn Read + Send>) {
+        self.source = Some(source);
+    }
+
+    /// Forgets the text that has arrived and has not been read.
+    pub fn discard_unread(&mut self) {
+        self.text_taken = self.text.len();
+    }
+
     pub fn close(&mut self) {
         let status =
             Status { is_open: false, ..Status::new(&self.status.name, self.status.content) };
@@ -273,8 +283,7 @@ impl Input {
         let mut chunk = [0; CHUNK];
         let count = loop {
             match source.read(&mut chunk) {
-                // A signal, which may be Ctrl-C: this much work makes the meter look.
-                Err(error) if error.kind() == ErrorKind::Interrupted => heap.tick(2 * CHUNK)?,
+                Err(error) if error.kind() == ErrorKind::Interrupted => heap.meter.poll()?,
                 read => break read.map_err(|error| failure("read", &self.status.name, &error))?,
             }
         };

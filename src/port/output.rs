@@ -25,7 +25,7 @@ pub struct Output {
     buffer: Vec<u8>,
     sink: Option<Box<dyn Write + Send>>,
     role: Role,
-    pub(super) at_line_start: bool,
+    pub at_line_start: bool,
 }
 
 impl Output {
@@ -46,6 +46,11 @@ impl Output {
     pub(super) fn stderr(sink: Box<dyn Write + Send>, stdout: Rc<OutputPort>) -> Output {
         let role = Role::Stderr(stdout);
         Output { role, ..Output::new(Status::new("<stderr>", Content::Either), Some(sink)) }
+    }
+
+    /// Writes on to `sink`, which is another way to the same stream.
+    pub fn replace_sink(&mut self, sink: Box<dyn Write + Send>) {
+        self.sink = Some(sink);
     }
 
     /// All that a string or bytevector port was given.

@@ -12,6 +12,7 @@ pub mod tests;
 mod walk;
 
 pub use atom::type_name;
+pub use pretty::heading;
 
 pub use atom::push_chars;
 

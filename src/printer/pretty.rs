@@ -22,7 +22,7 @@ struct Layout {
 }
 
 /// How many parts of a form stay on the line of its keyword, if the rest is a body.
-fn heading(keyword: &str, first_is_list: bool) -> Option<usize> {
+pub fn heading(keyword: &str, first_is_list: bool) -> Option<usize> {
     match keyword {
         "begin" | "case-lambda" | "delay" | "reset" => Some(0),
         "let" if !first_is_list => Some(2),

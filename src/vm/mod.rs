@@ -16,6 +16,7 @@ mod link;
 mod native;
 mod observer;
 mod run;
+mod share;
 mod slow;
 mod trail;
 
@@ -29,6 +30,7 @@ pub use native::{Argument, List, Native, Parameter, Presence, Procedure, Vector}
 pub(crate) use native::{arguments, builtins};
 pub use observer::{Event, Moment, Observer, waiting_site};
 pub use run::OpenSearch;
+pub use share::Share;
 
 use crate::compile::{Dst, Op, Proto};
 use crate::expand::{Catalog, Namespace};
@@ -59,6 +61,8 @@ struct Runtime {
     mark: Cell<bool>,
 }
 
+type Hook = Box<dyn FnMut(&mut Vm)>;
+
 pub struct Vm {
     pub heap: Heap,
     stack: Stack,
@@ -67,6 +71,8 @@ pub struct Vm {
     search: choice::Search,
     pub statistics: Statistics,
     pub watch: observer::Watch,
+    /// Called at the safe point that ends each slice of steps. It must not run anything.
+    pub on_safe_point: Option<Hook>,
     natives: &'static [&'static Native],
     pub names: Rc<Namespace>,
     runtime: Box<Runtime>,
@@ -96,6 +102,7 @@ impl Vm {
             search: choice::Search::default(),
             statistics: Statistics::default(),
             watch: observer::Watch::default(),
+            on_safe_point: None,
             natives: &builtins.natives,
             names: Rc::new(Namespace::new(&builtins.catalog)),
             runtime,

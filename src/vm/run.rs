@@ -206,6 +206,10 @@ impl Vm {
     fn safe_point(&mut self, at: At, info: &FrameInfo, place: impl FnOnce(Fault) -> Fault) -> At {
         let collected =
             if self.heap.wants_collection() { self.collect(false, at.fp, info) } else { Ok(()) };
+        if let Some(mut hook) = self.on_safe_point.take() {
+            hook(self);
+            self.on_safe_point = Some(hook);
+        }
         let most = if self.heap.is_stressed() { 0 } else { i64::MAX };
         let Err(limit) = collected.and_then(|()| self.heap.meter.refuel(most)) else { return at };
         if limit == Limit::Steps && self.run.outer.is_empty() {
