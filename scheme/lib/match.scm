@@ -2,7 +2,7 @@
 
 ;;; library: (ambit match)
 
-(define (%no-match value) (error "no pattern matches" value))
+(define (%no-match value) (error "match: no pattern matches" value))
 
 ; How many elements of `list` come before its last `fixed`, or `#f` if that is below `least`.
 (define (%match-count list least fixed)

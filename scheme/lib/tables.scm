@@ -5,7 +5,7 @@
 ;;; library: (srfi 69)
 
 ;; Returns an empty table that compares keys by `same?`, or else `equal?`. Keys that are the same
-;; must have the same `(hash key)`. Further arguments are ignored.
+;; must have the same `(hash key)`, or `(hash key bound)`. Further arguments are ignored.
 (define make-hash-table
   (case-lambda
     (() (make-hash-table equal?))
@@ -32,8 +32,12 @@
   (syntax-rules ()
     ((_ table key) (if (%table-custom? table) (%custom-key table key) key))))
 
+; For a hash function that takes a bound: the largest prime below 2^31.
+(define %hash-bound 2147483647)
+
 (define (%custom-key table key)
-  (let* ((found (%table-candidates table ((hash-table-hash-function table) key)))
+  (let* ((hash (hash-table-hash-function table))
+         (found (%table-candidates table (if (%needs-bound? hash) (hash key %hash-bound) (hash key))))
          (stored (member key (cdr found) (hash-table-equivalence-function table))))
     (cons (car found) (if stored (car stored) key))))
 

@@ -263,6 +263,9 @@ builtins! {
 
     /// `member` by `equal?`.
     "%member" => fn member(vm, item: Value, list: Value) {
+        if !item.is_pointer() {
+            return memq(vm, item, list);
+        }
         member_by(vm, list, |heap, other| equal(heap, item, other))
     }
 
@@ -281,6 +284,9 @@ builtins! {
 
     /// `assoc` by `equal?`.
     "%assoc" => fn assoc(vm, key: Value, alist: Value) {
+        if !key.is_pointer() {
+            return assq(vm, key, alist);
+        }
         assoc_by(vm, alist, |heap, other| equal(heap, key, other))
     }
 

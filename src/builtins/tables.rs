@@ -90,6 +90,13 @@ builtins! {
     /// Says whether Scheme must find the keys of `table`.
     "%table-custom?" => fn is_custom(_, table: Table) { Ok((table::rules(table.0)[0] == CUSTOM).into()) }
 
+    /// Says whether `hash` cannot be called on a key alone.
+    "%needs-bound?" => fn needs_bound(vm, hash: Value) {
+        let clauses = Vm::clauses(hash);
+        let refuses_one = !clauses.is_empty() && !clauses.iter().any(|it| it.lambda.accepts(1));
+        Ok(vm.native(hash).map_or(refuses_one, |native| native.least > 1).into())
+    }
+
     /// Given what a custom table's hash function returned, a list of the hash to use and then the
     /// stored keys that have it.
     "%table-candidates" => fn candidates(vm, table: Table, hash: Value) {

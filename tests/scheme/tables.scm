@@ -47,6 +47,8 @@
 (exercise (make-hash-table eqv?) (cut * 1e300 <>))
 (exercise (make-hash-table string=?) number->string)
 (exercise (make-hash-table = (lambda (n) (- (modulo n 3)))) values)
+(exercise (make-hash-table = modulo) values)
+(exercise (make-hash-table = (lambda (n bound) (modulo n bound))) values)
 
 (check (contents (alist->hash-table '((a . 1) (b . 2) (a . 3)) eq?)) '((a . 1) (b . 2)))
 (check (let ((table (make-hash-table string=? string-hash)))
