@@ -35,17 +35,28 @@
   (lambda (row) (apply proc row)))
 
 (define (%map proc list)
-  (if (pair? list)
-      (cons (proc (car list)) (%map proc (cdr list)))
-      '()))
+  (let loop ((list list) (results '()))
+    (if (pair? list)
+        (loop (cdr list) (cons (proc (car list)) results))
+        (reverse results))))
+
+; Maps `rest`, a tail of `list`, with an element in line for each `step`. Most lists are short, and
+; so need no check, loop or reversal.
+(define-syntax %map-in-line
+  (syntax-rules ()
+    ((_ proc list rest ()) (if (null? rest) '() (begin (%check-list list) (%map proc rest))))
+    ((_ proc list rest (step more ...))
+     (cond ((pair? rest)
+            (cons (proc (car rest))
+                  (let ((next (cdr rest))) (%map-in-line proc list next (more ...)))))
+           ((null? rest) '())
+           (else (%wrong-type "a list" list))))))
 
 ;; Returns a list of what `proc` gives for the first elements of the lists, then for the second
 ;; ones, and so on, as far as the shortest goes.
 (define map
   (case-lambda
-    ((proc list)
-     (%check-list list)
-     (%map proc list))
+    ((proc list) (%map-in-line proc list list (1 2 3 4)))
     ((proc list other)
      (%shortest list other)
      (let loop ((list list) (other other))

@@ -36,6 +36,8 @@
                 (lambda (f l) (reverse (fold-left (lambda (l x) (cons (f x) l)) '() l)))
                 (lambda (f l) (reverse (pair-fold (lambda (p l) (cons (f (car p)) l)) '() l)))
                 (lambda (f l) (reverse (fold-right (lambda (x l) (cons (f x) l)) '() (reverse l))))))
+(check-branches c (map (lambda (x) (if (odd? x) (c x 0) x)) '(1 2 4 6 8 9))
+                ((1 2 4 6 8 9) (1 2 4 6 8 0) (0 2 4 6 8 9) (0 2 4 6 8 0)))
 (check-branches c (vector-map (signed c) '#(1 2)) (#(1 2) #(1 -2) #(-1 2) #(-1 -2)))
 (check-branches c (vector-map (signed c) '#(1 2) '#(0 0)) (#(1 2) #(1 -2) #(-1 2) #(-1 -2)))
 (check-branches c (string-map (lambda (x) (c x #\-)) "ab") ("ab" "a-" "-b" "--"))
