@@ -1,12 +1,14 @@
-//! Generates the parsers, and the index of the Scheme library.
+//! Generates the parsers, the index of the Scheme library, and the tables of embedded scripts.
 
+mod embed;
 mod index;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed=grammar");
-    println!("cargo::rerun-if-changed=scheme/lib");
+    println!("cargo::rerun-if-changed=scheme");
     lalrpop::Configuration::new().set_out_dir(&out).process_dir("grammar")?;
     std::fs::write(out.join("library.rs"), index::generate("scheme/lib")?)?;
+    std::fs::write(out.join("examples.rs"), embed::generate("scheme/examples")?)?;
     Ok(())
 }

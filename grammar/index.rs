@@ -7,13 +7,8 @@
 use std::fmt::Write;
 
 pub fn generate(folder: &str) -> Result<String, Box<dyn std::error::Error>> {
-    let mut paths = std::fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|ending| ending == "scm"));
-    paths.sort();
     let mut table = String::from("&[\n");
-    for path in paths {
+    for path in crate::embed::scheme_files(folder)? {
         let text = std::fs::read_to_string(&path)?;
         let mut lines = text.lines().peekable();
         let (mut library, mut doc) = ("", String::new());

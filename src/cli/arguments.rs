@@ -1,12 +1,18 @@
 //! The command line.
 
+use super::examples;
 use crate::heap::DEFAULT_MEMORY_CAP;
+use crate::source::Source;
 use crate::vm::Vm;
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub enum Job {
+    Example(Arc<Source>),
+    ListExamples,
     File(PathBuf),
     /// With a file to load first.
     Repl(Option<PathBuf>),
@@ -40,6 +46,11 @@ fn command() -> Command {
                 .short('i')
                 .value_parser(value_parser!(PathBuf))
                 .conflicts_with_all(["script", "eval"]),
+            Arg::new("example")
+                .long("example")
+                .action(ArgAction::SetTrue)
+                .conflicts_with_all(["eval", "load"])
+                .help("Run the built-in example named FILE, or list the examples"),
             Arg::new("include")
                 .short('I')
                 .value_name("DIR")
@@ -97,6 +108,11 @@ impl Options {
                     command_line.insert(0, "ambit".into());
                     Job::Forms(forms.clone())
                 }
+                (None, None) if matches.get_flag("example") => Job::ListExamples,
+                (None, Some(name)) if matches.get_flag("example") => Job::Example(
+                    examples::find(name)
+                        .unwrap_or_else(|why| command().error(ErrorKind::InvalidValue, why).exit()),
+                ),
                 (None, None) => Job::Repl(matches.get_one("load").cloned()),
                 (None, Some("-")) => Job::Stdin,
                 (None, Some(path)) => Job::File(path.into()),

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod console;
 mod editor;
+mod examples;
 mod outline;
 mod progress;
 mod repl;
@@ -43,6 +44,8 @@ pub fn main() -> ExitCode {
 
 fn run(vm: &mut Vm, options: &Options) -> Result<()> {
     match &options.job {
+        Job::Example(source) => run_source(vm, source.clone(), true).map(drop),
+        Job::ListExamples => examples::list(vm),
         Job::File(path) => {
             let source = vm.read_source(path)?;
             run_source(vm, source, true).map(drop)

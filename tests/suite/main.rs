@@ -2,5 +2,6 @@
 #![cfg(feature = "cli")]
 
 mod command;
+mod examples;
 mod scripts;
 mod streams;
