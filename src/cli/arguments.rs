@@ -23,6 +23,7 @@ pub enum Job {
 pub struct Options {
     pub job: Job,
     pub max_memory: usize,
+    pub watch: super::watch::Flags,
     command_line: Vec<String>,
     matches: ArgMatches,
 }
@@ -30,6 +31,8 @@ pub struct Options {
 fn command() -> Command {
     let option =
         |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help);
+    let flag =
+        |name: &'static str, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     Command::new("ambit")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -65,10 +68,9 @@ fn command() -> Command {
                 .value_parser(size),
             option("max-steps", "N", "Stop after N steps").value_parser(value_parser!(u64)),
             option("timeout", "SECONDS", "Stop after this long").value_parser(duration),
-            Arg::new("sandbox")
-                .long("sandbox")
-                .action(ArgAction::SetTrue)
-                .help("Allow no files, environment or exit"),
+            flag("sandbox", "Allow no files, environment or exit"),
+            flag("trace", "Write each capture, jump, choice, failure and solution to stderr"),
+            flag("stats", "Count the tries, and the branches that each `require` cuts"),
         ])
 }
 
@@ -118,7 +120,11 @@ impl Options {
                 (None, Some(path)) => Job::File(path.into()),
             };
         let max_memory = matches.get_one("max-memory").copied().unwrap_or(DEFAULT_MEMORY_CAP);
-        Options { job, max_memory, command_line, matches }
+        let watch = super::watch::Flags {
+            trace: matches.get_flag("trace"),
+            stats: matches.get_flag("stats"),
+        };
+        Options { watch, job, max_memory, command_line, matches }
     }
 
     pub fn configure(&self, vm: &mut Vm) {

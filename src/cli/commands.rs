@@ -2,6 +2,7 @@
 
 use super::console::{self, Style};
 use super::repl::Repl;
+use super::{step, watch};
 use crate::expand::{Expander, Script};
 use crate::explain::reference::{self, Reference, References, Role};
 use crate::fault::{Call, Cause, Fault, Result};
@@ -36,6 +37,10 @@ pub static COMMANDS: &[Command] = commands! {
     "time", "EXPR", "Run EXPR, and say how long it took" => time;
     "expand", "EXPR", "Show EXPR with its macros expanded" => expand;
     "all", "[EXPR]", "Show the remaining solutions, or those of EXPR" => all_solutions;
+    "choices", "", "List the open choices, with what each has yet to try" => watch::choices;
+    "trace", "EXPR", "Run EXPR, and list its captures, jumps, choices and failures" => watch::trace;
+    "step", "EXPR", "Run EXPR, and stop at each of those" => step::step;
+    "stats", "EXPR", "Run EXPR, and count the branches that each require cuts" => watch::stats;
     "backtrace", "", "Show the calls that were waiting at the last error" => backtrace;
     "quit", "", "Leave, as Ctrl-D does" => |_, _| Err(Fault::of(Cause::Exit(0), ""));
 };

@@ -8,6 +8,8 @@ mod examples;
 mod outline;
 mod progress;
 mod repl;
+mod step;
+mod watch;
 
 use crate::engine::{Engine, Error};
 use crate::expand::{Host, Script};
@@ -29,7 +31,7 @@ pub fn main() -> ExitCode {
     let mut vm = Engine::builder().memory_limit(options.max_memory).build().into_vm();
     options.configure(&mut vm);
     console::attach(&mut vm, matches!(options.job, Job::Repl(_)));
-    let outcome = run(&mut vm, &options);
+    let outcome = options.watch.around(&mut vm, |vm| run(vm, &options));
     progress::make_way(None);
     let flushed = vm.world.ports.flush_all();
     let status = [outcome, flushed]

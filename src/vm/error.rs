@@ -60,7 +60,7 @@ impl Vm {
     }
 
     /// The user's expressions that are under way, innermost first, each with its procedure's name.
-    fn user_calls(
+    pub(super) fn user_calls(
         &self,
         at: At,
     ) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> + use<> {

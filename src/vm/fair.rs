@@ -11,8 +11,8 @@ use super::collector::{GATE, QUEUE, QUEUE_END};
 use super::{At, Vm};
 use crate::heap::{Kind, Object, Value};
 
-const BEHIND: usize = 0;
-const CHOICE: usize = 1;
+pub const BEHIND: usize = 0;
+pub const CHOICE: usize = 1;
 const TASK_GATE: usize = 2;
 /// `#f` for an `amb`. For a generator, whether it has given its value at this level: 0 or 1.
 const PHASE: usize = 3;

@@ -15,6 +15,7 @@ mod host;
 mod link;
 mod native;
 mod observer;
+mod pending;
 mod run;
 mod share;
 mod slow;
@@ -29,6 +30,7 @@ pub use link::Program;
 pub use native::{Argument, List, Native, Parameter, Presence, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
 pub use observer::{Event, Moment, Observer, waiting_site};
+pub use pending::OpenChoice;
 pub use run::OpenSearch;
 pub use share::Share;
 

@@ -152,14 +152,16 @@ impl Vm {
 
     /// Tells of an event at the instruction `at`, and leaves the stack as it is.
     fn tell_at(&mut self, event: Event, at: At) {
+        let mut calls = self.user_calls(at);
+        let site = match calls.next() {
+            // A program that defines its own `require` means the call of it.
+            Some((call, Some("require" | "assert"))) => Some(calls.next().map_or(call, |it| it.0)),
+            first => first.map(|(call, _)| call),
+        };
         let below = self.stack.below;
         let frames = self.stack.capture(&mut self.heap, at.fp);
         self.stack.below = below;
-        self.tell(
-            event,
-            Site::at(at.ip).and_then(user_form).or_else(|| waiting_site(frames)),
-            frames,
-        );
+        self.tell(event, site.map(|call| &call.get().source), frames);
     }
 
     pub fn tell_solution(&mut self, value: Value) {

@@ -3,5 +3,7 @@
 
 mod command;
 mod examples;
+mod continuations;
 mod scripts;
 mod streams;
+mod watching;

@@ -146,7 +146,7 @@ pub fn text(vm: &Vm, frames: Frames, max_chars: usize) -> String {
         let kept = inner.iter().chain((!is_whole).then_some(&gap)).chain(outer);
         let (before, after) = (kept.clone().rev().map(|it| &*it[0]), kept.map(|it| &*it[1]));
         text = before.chain([HOLE]).chain(after).collect();
-        if is_whole {
+        if is_whole && text.chars().count() <= max_chars {
             break;
         }
     }
