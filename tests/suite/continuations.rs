@@ -34,6 +34,7 @@ fn forms_keep_their_shape_and_lose_what_has_run() {
         ("(case (hole 1) ((1) 'a) (else 'b))", "(case □ ((1) 'a) (else 'b))"),
         ("(let ((a (+ 1 1)) (b (hole 1))) (+ a b))", "(let ((a 2) (b □)) (+ a b))"),
         ("(let* ((a 1) (b (hole 1)) (c b)) (+ a c))", "(let ((a 1)) (let* ((b □) (c b)) (+ a c)))"),
+        ("(let ((a (list 1)) (b (hole 1))) b)", "(let ((a 'unused) (b □)) b)"),
         ("(let go ((i (hole 1))) i)", "(let go ((i □)) i)"),
         (
             "(let-values (((a . b) (values 1 2)) ((c) (hole 1))) (list a b c))",
@@ -238,5 +239,7 @@ fn filling_the_hole_gives_what_calling_the_continuation_gives() {
         script += &format!("(outcome (lambda () (finish {program})))\n(check-some)\n");
     }
     let output = output_of(&(script + "(write checked)"));
-    assert!(output.parse::<u64>().is_ok_and(|checked| checked > 4 * programs), "{output}");
+    let shortest = output.lines().filter(|line| line.starts_with('(')).min_by_key(|it| it.len());
+    assert_eq!(shortest, None, "the datum, what it gave, and what the continuation gave");
+    assert!(output.parse::<u64>().unwrap() > 4 * programs, "{output}");
 }

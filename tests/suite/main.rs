@@ -2,8 +2,8 @@
 #![cfg(feature = "cli")]
 
 mod command;
-mod examples;
 mod continuations;
+mod examples;
 mod scripts;
 mod streams;
 mod watching;

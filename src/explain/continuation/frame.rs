@@ -7,7 +7,7 @@ use super::names::Names;
 use super::term::{Term, form, headed};
 use crate::compile::{Code, Operand, Place, Proto, Site, Unit};
 use crate::deep::deeper;
-use crate::expand::{Assignment, Expr, ExprKind, Lambda, Var};
+use crate::expand::{Assignment, Expr, ExprKind, Ident, Lambda, Syntax, Var};
 use crate::heap::{Frame, Kind, Ref, Value};
 use crate::vm::Vm;
 use rustc_hash::FxHashMap;
@@ -121,7 +121,7 @@ impl<'a, 'b> Waiting<'a, 'b> {
     }
 
     /// Takes note of the variables in `value`, if it is a closure of `lambda`.
-    fn open_closure(&mut self, value: Option<Value>, lambda: &Lambda) {
+    pub fn open_closure(&mut self, value: Option<Value>, lambda: &Lambda) {
         let Some(closure) = value.and_then(Value::as_closure) else { return };
         let proto = Proto::of(closure);
         if std::ptr::eq(&*proto.lambda, lambda) {
@@ -130,8 +130,10 @@ impl<'a, 'b> Waiting<'a, 'b> {
         }
     }
 
+    /// The frame keeps no value that nothing will read, so that shows as `'unused`.
     pub fn expression(&mut self, value: Option<Value>) -> Term<'a> {
-        self.shared.expression(self.vm, value.unwrap_or(Value::UNSPECIFIED))
+        let unused = || form("quote", [Term::Word("unused")]);
+        value.map_or_else(unused, |value| self.shared.expression(self.vm, value))
     }
 
     /// An operand or an init that has been evaluated: its value, or a procedure's source.
@@ -187,7 +189,8 @@ impl<'a, 'b> Waiting<'a, 'b> {
             ExprKind::Constant(constant) => self.expression(Some(constant.get())),
             ExprKind::Local(var) => self.names.mention(var),
             ExprKind::Global(global) => {
-                self.shared.global(expr.source.ident().map_or(&global.name, |it| it.symbol()))
+                let written = expr.written.as_ref().and_then(Syntax::ident);
+                self.shared.global(written.map_or(&global.name, Ident::symbol))
             }
             ExprKind::SetLocal(var, _, how) => {
                 let name = self.names.mention(var);

@@ -107,6 +107,7 @@ impl<'a> Waiting<'a, '_> {
         if let ExprKind::Fix(group, _) = &outer.first().map_or(expr, |it| it.expr).kind
             && let (ExprKind::Call(_), [(looping, lambda)]) = (&expr.kind, &group[..])
         {
+            self.open_closure(self.value_of(looping), lambda);
             inits = self.around(&parts[1..=index], Some(current));
             self.survey(lambda.parameters.iter().chain([looping]), later.chain([&lambda.body]));
         } else if expr.source.head()?.name() == "let-values" {
