@@ -2,7 +2,7 @@
 //! goes, and each place where a frame can wait learns its live registers.
 
 use super::op::{Op, Parts, Role, To};
-use super::{Builtin, Code, Operand, Place, Proto, Site};
+use super::{Builtin, Code, Handler, Operand, Place, Proto, Site};
 use crate::expand::{Expr, Var};
 use crate::heap::{FrameInfo, Ref};
 use rustc_hash::FxHashMap;
@@ -118,6 +118,7 @@ impl Assembler {
             retarget(&mut op, |to| (to as i32 - index as i32) * size_of::<Op>() as i32);
             place.set(if let Op::End { .. } = op { Op::End { code: Ref::to(&code) } } else { op });
         }
+        Handler::install(&code.ops);
         code
     }
 

@@ -217,7 +217,7 @@ impl Emitter<'_> {
             Callee::Native(native) => {
                 origin.builtin =
                     Some(Builtin { native, operands: [].into(), outcome: Outcome::Ignore });
-                Op::CallNative { args, native }
+                Op::CallNative { args, native: native.native_index().unwrap_or_default() }
             }
         });
         self.top = args.base - 1;

@@ -282,7 +282,7 @@ impl Emitter<'_> {
             _ => {
                 let (register, top) = (self.claim(1)?, self.top);
                 let src = self.in_register(value)?;
-                self.op(Op::Box { dst: Dst(register), src });
+                self.op(Op::NewBox { dst: Dst(register), src });
                 self.top = top;
                 Place::Register(register)
             }
@@ -295,7 +295,7 @@ impl Emitter<'_> {
         for (var, register) in lambda.parameters.iter().zip(first..) {
             self.places.insert(Ref::to(var), Place::Register(register));
             if var.assigned.get() {
-                self.op(Op::Box { dst: Dst(register), src: Src(register) });
+                self.op(Op::NewBox { dst: Dst(register), src: Src(register) });
             }
         }
     }
@@ -342,7 +342,10 @@ impl Emitter<'_> {
 
     fn conditional(&mut self, [test, yes, no]: &[Expr; 3], target: Target) -> Result<()> {
         let (otherwise, end) = (self.out.label(), self.out.label());
-        self.expr(test, Target::Branch(otherwise, false))?;
+        // An arm that is just a value tends to be the rare case that ends a loop, so it goes last.
+        let swapped = self.at_hand(yes).is_some() && self.at_hand(no).is_none();
+        let (yes, no) = if swapped { (no, yes) } else { (yes, no) };
+        self.expr(test, Target::Branch(otherwise, swapped))?;
         self.expr(yes, target)?;
         self.out.jump(end);
         self.out.place(otherwise);

@@ -11,10 +11,13 @@ mod analyze;
 mod assemble;
 mod call;
 mod emit;
+mod fuse;
 mod inline;
 mod op;
 mod primitive;
 
+pub use fuse::Handler;
+pub(crate) use fuse::each_handler;
 pub use op::{Args, Control, Dst, Op, Parts, Src, To};
 
 use crate::expand::{Expr, Global, Lambda, Var};
@@ -51,6 +54,8 @@ pub struct Proto {
     pub entry: Cell<Ref<Op>>,
     /// The count of arguments, or `usize::MAX` if it is variadic.
     pub arity: usize,
+    /// The count of arguments before the rest.
+    pub required: usize,
     pub lambda: Rc<Lambda>,
     pub free: Vec<Rc<Var>>,
     /// The variable that its body reads from register 0.
@@ -132,6 +137,7 @@ impl Unit {
         });
         for proto in &unit.protos {
             proto.stub.set(Op::Compile { proto: Ref::to(proto) });
+            Handler::install(std::slice::from_ref(&proto.stub));
             proto.entry.set(Ref::to(&proto.stub).cast());
         }
         Ok(unit)
@@ -169,6 +175,7 @@ impl Proto {
             ),
             entry: Cell::new(Ref::unset()),
             arity: if lambda.variadic { usize::MAX } else { count },
+            required: lambda.required(),
             lambda,
             free,
             own_name,
@@ -186,6 +193,11 @@ impl Proto {
 
     pub fn unit(&self) -> Rc<Unit> {
         self.unit.upgrade().expect("a unit owns its procedures")
+    }
+
+    #[inline(always)]
+    pub fn accepts(&self, count: usize) -> bool {
+        self.required <= count && count <= self.arity
     }
 
     /// Whether its code reads register 0.
@@ -213,6 +225,7 @@ impl Proto {
         for pair in self.versions.borrow().last().iter().flat_map(|code| code.ops.windows(2)) {
             if let Op::ReturnPoint { .. } = pair[0].get() {
                 pair[1].set(Op::Reenter {});
+                Handler::install(&pair[1..]);
             }
         }
     }

@@ -38,13 +38,13 @@ pub struct Parts {
 
 /// The rarer procedures that the VM carries out itself.
 #[derive(Clone, Copy, Debug)]
+#[repr(u16)]
 pub enum Control {
     ChooseAfterExhaustion,
     Detach,
     EnterSearch,
     RaiseError,
     Received,
-    Retry,
     Uncaught,
 }
 
@@ -79,16 +79,22 @@ fields! {
     Args, |it, each| (1..=it.count).for_each(|index| each(Role::Reads(it.base + index)));
     Ref<Parts>, |it, each| it.sources.iter().for_each(|&source| each(Role::Reads(source.max(0) as u16)));
     Ref<Site>, |it, each| each(Role::Site(it));
-    Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Control; bool; u16;
+    Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Control; bool; u16; usize;
 }
 
 macro_rules! instructions {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* })*) => {
         #[derive(Clone, Copy, Debug)]
-        #[repr(u16)]
+        #[repr(u8)]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $type),* },)*
         }
+
+        /// Calls `$next` on the names of the instructions, and then on `$rest`.
+        macro_rules! with_instructions {
+            ($next:ident $rest:tt) => { $next! { [$($name)*] $rest } };
+        }
+        pub(super) use with_instructions;
 
         impl Op {
             pub fn roles(&mut self, mut each: impl FnMut(Role)) {
@@ -110,7 +116,7 @@ instructions! {
     Define { src: Src, global: Ref<Global> }
     Free { dst: Dst, index: u16, own: Own }
     SetFree { closure: Src, index: u16, src: Src }
-    Box { dst: Dst, src: Src }
+    NewBox { dst: Dst, src: Src }
     Unbox { dst: Dst, cell: Src }
     UnboxFree { dst: Dst, index: u16, own: Own }
     SetBox { cell: Src, src: Src, undoable: bool }
@@ -130,7 +136,7 @@ instructions! {
     CallKnown { args: Args, proto: Ref<Proto> }
     CallClosure { args: Args, callee: Src, proto: Ref<Proto> }
     /// Calls a builtin that accepts these arguments.
-    CallNative { args: Args, native: Value }
+    CallNative { args: Args, native: usize }
     TailCall { args: Args, callee: Src }
     TailCallGlobal { args: Args, slot: Ref<Slot> }
     TailCallKnown { args: Args, proto: Ref<Proto> }
@@ -221,6 +227,7 @@ instructions! {
     Choose {}
     ChooseBetween {}
     ChooseElement {}
+    Retry {}
     Control { which: Control }
 
     /// Where the stack's bottom frame returns to.
@@ -292,7 +299,7 @@ impl Op {
             "enter-search" => control(Control::EnterSearch),
             "raise-error" => control(Control::RaiseError),
             "received" => control(Control::Received),
-            "retry" => control(Control::Retry),
+            "retry" => Op::Retry {},
             "uncaught" => control(Control::Uncaught),
             _ => unreachable!("the library names no instruction `{name}`"),
         }

@@ -175,23 +175,40 @@ impl Heap {
     /// Writes `value` into a field of a live object or into a `Slot`.
     #[inline(always)]
     fn store(&mut self, slot: *mut Value, value: Value) {
-        if self.in_nursery(value.0) && !self.in_nursery(slot as u64) {
-            self.remember(slot, value);
-        }
         // SAFETY: each caller derives `slot` from a live object or slot, within its length.
-        unsafe { slot.write(value) }
+        let old = unsafe { slot.replace(value) };
+        if self.in_nursery(value.0) && !self.in_nursery(slot as u64) && !self.is_young(old) {
+            self.remember(slot);
+        }
     }
 
     #[inline(never)]
-    fn remember(&mut self, slot: *mut Value, value: Value) {
-        // SAFETY: as in `store`.
-        let known = self.is_young(unsafe { slot.read() });
-        if value.is_pointer() && !known {
-            self.remembered.push(slot);
-            if self.remembered.len() >= REMEMBERED_MAX {
-                self.request_collection();
-            }
+    fn remember(&mut self, slot: *mut Value) {
+        self.remembered.push(slot);
+        if self.remembered.len() >= REMEMBERED_MAX {
+            self.request_collection();
         }
+    }
+
+    /// Has `fill` write all of a new object of `words`, and gives its result. If the nursery is
+    /// full, all of that happens out of line, so that the caller need keep nothing across a call.
+    #[inline(always)]
+    fn build<T>(&mut self, words: usize, fill: impl FnOnce(*mut Value) -> T) -> T {
+        #[cold]
+        #[inline(never)]
+        fn slowly<T>(heap: &mut Heap, words: usize, fill: impl FnOnce(*mut Value) -> T) -> T {
+            fill(if words < LARGE {
+                heap.allocate(words)
+            } else {
+                heap.add_large(Block::new(words))
+            })
+        }
+        let (start, end) = (self.next, self.next.wrapping_add(words));
+        if end > self.limit || words >= LARGE {
+            return slowly(self, words, fill);
+        }
+        self.next = end;
+        fill(start)
     }
 
     /// Room for fewer than `LARGE` words, which the caller fills before the next collection.
@@ -225,19 +242,6 @@ impl Heap {
         // SAFETY: `start` has room for the header.
         unsafe { start.write(kind.header(len)) };
         Ok(Object(start))
-    }
-
-    /// The same for an object of words that is no larger than the stack, and so needs no check.
-    #[inline(always)]
-    fn allocate_bounded(&mut self, kind: Kind, len: usize) -> Object {
-        let start = if len + 1 < LARGE {
-            self.allocate(len + 1)
-        } else {
-            self.add_large(Block::new(len + 1))
-        };
-        // SAFETY: `start` has room for the header.
-        unsafe { start.write(kind.header(len)) };
-        Object(start)
     }
 
     #[inline(never)]
@@ -276,21 +280,16 @@ impl Heap {
 
     #[inline(always)]
     fn with_fields<const N: usize>(&mut self, kind: Kind, fields: [Value; N]) -> Object {
-        let object = Object(self.allocate(1 + N));
-        // SAFETY: there is room for the header and `N` fields.
-        unsafe {
-            object.0.write(kind.header(N));
-            object.slot(0).cast::<[Value; N]>().write(fields);
-        }
-        object
+        self.generate(kind, N, move |index| fields[index])
     }
 
     #[inline(always)]
     pub fn cons(&mut self, car: Value, cdr: Value) -> Value {
-        let pair = Pair(self.allocate(2));
-        // SAFETY: there is room for two words.
-        unsafe { pair.0.cast::<[Value; 2]>().write([car, cdr]) };
-        pair.into()
+        self.build(2, move |start| {
+            // SAFETY: there is room for two words.
+            unsafe { start.cast::<[Value; 2]>().write([car, cdr]) };
+            Pair(start).into()
+        })
     }
 
     /// `items` in front of `tail`. For a long list, `reserve` first.
@@ -370,7 +369,7 @@ impl Heap {
         Ok(self.copied(kind, magnitude)?.into())
     }
 
-    /// An object of `len` values, fewer than `MAX_REGISTERS`, which `element` gives.
+    /// An object of `len` words, fewer than `MAX_REGISTERS`, which `element` gives.
     #[inline(always)]
     pub fn generate(
         &mut self,
@@ -378,11 +377,18 @@ impl Heap {
         len: usize,
         mut element: impl FnMut(usize) -> Value,
     ) -> Object {
-        debug_assert!(kind.holds_values());
-        let object = self.allocate_bounded(kind, len);
-        // SAFETY: there is room for `len` values.
-        (0..len).for_each(|index| unsafe { object.slot(index).write(element(index)) });
-        object
+        self.build(
+            1 + len,
+            #[inline(always)]
+            move |start| {
+                // SAFETY: there is room for the header and `len` words.
+                unsafe {
+                    start.write(kind.header(len));
+                    (0..len).for_each(|index| start.add(1 + index).write(element(index)));
+                }
+                Object(start)
+            },
+        )
     }
 
     /// A closure of `count` free variables. `code` starts with a `FrameInfo`, whose mark the
@@ -394,12 +400,19 @@ impl Heap {
         count: usize,
         mut free: impl FnMut(usize) -> Value,
     ) -> Closure {
-        let object = self.allocate_bounded(Kind::Closure, 1 + count);
-        // SAFETY: there is room for `1 + count` fields. `code` is aligned, so it looks like a fixnum.
-        unsafe {
-            object.slot(0).write(Value(code.as_ptr() as u64));
-            (0..count).for_each(|index| object.slot(1 + index).write(free(index)));
-        }
-        Closure(object.0)
+        self.build(
+            2 + count,
+            #[inline(always)]
+            move |start| {
+                // SAFETY: there is room for these. `code` is aligned, so it looks like a fixnum.
+                unsafe {
+                    start
+                        .cast::<[Value; 2]>()
+                        .write([Kind::Closure.header(1 + count), Value(code.as_ptr() as u64)]);
+                    (0..count).for_each(|index| start.add(2 + index).write(free(index)));
+                }
+                Closure(start)
+            },
+        )
     }
 }

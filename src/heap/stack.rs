@@ -62,7 +62,7 @@ impl FrameInfo {
 /// The layout of the instruction that follows each call.
 #[repr(C)]
 pub struct ReturnPoint {
-    opcode: u16,
+    _opcode: u16,
     /// The register that receives the result.
     pub dst: u16,
     /// The distance from this frame's register 0 to its callee's.
@@ -193,13 +193,24 @@ impl Stack {
     pub fn capture(&mut self, heap: &mut Heap, frame: Frame) -> Frames {
         let words = distance(self.bottom, frame);
         if words > 0 {
-            let segment = heap.allocate_bounded(Kind::Segment, LINK + words);
-            // SAFETY: the segment has room for the link and `words` more, and the copy may overrun
-            // into free memory only: the segment is the newest object in its block.
-            unsafe {
-                segment.slot(0).cast::<[Value; LINK]>().write([self.below.segment, self.below.top]);
-                copy_words(self.bottom.0, segment.slot(LINK), words);
-            }
+            let (Frames { segment, top }, bottom) = (self.below, self.bottom);
+            let segment = heap.build(
+                1 + LINK + words,
+                #[inline(always)]
+                move |start| {
+                    // SAFETY: there is room for the header, the link and `words` more. The copy may
+                    // overrun into free memory only, as the segment is the newest object in its block.
+                    unsafe {
+                        start.cast::<[Value; 3]>().write([
+                            Kind::Segment.header(LINK + words),
+                            segment,
+                            top,
+                        ]);
+                        copy_words(bottom.0, start.add(1 + LINK), words);
+                    }
+                    Object(start)
+                },
+            );
             self.below = Frames { segment: segment.into(), top: words.into() };
         }
         self.below

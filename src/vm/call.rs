@@ -69,19 +69,18 @@ impl Vm {
         let clauses =
             callee.as_object(Kind::Cases).map_or(std::slice::from_ref(&callee), |it| it.as_slice());
         let mut closures = clauses.iter().filter_map(|clause| clause.as_closure());
-        let Some(closure) = closures.find(|&closure| Proto::of(closure).lambda.accepts(count))
-        else {
+        let Some(closure) = closures.find(|&closure| Proto::of(closure).accepts(count)) else {
             return self.call_unusual(at, args);
         };
         let proto = Proto::of(closure);
         fp.set(0, closure.into());
-        if proto.lambda.variadic {
-            let (required, rest) = args.split_at(proto.lambda.required());
+        if proto.arity != count {
+            let (required, rest) = args.split_at(proto.required);
             let rest = self.heap.list(rest);
             if spilled.is_some() {
                 required.iter().zip(1..).for_each(|(&arg, register)| fp.set(register, arg));
             }
-            fp.set(proto.lambda.parameters.len(), rest);
+            fp.set(proto.required + 1, rest);
         }
         self.enter(proto, fp)
     }
@@ -118,7 +117,7 @@ impl Vm {
         };
         let fp = fp.above(args.base.into());
         fp.set_return_point(ip.next().cast());
-        fp.set(0, native);
+        fp.set(0, Value::native(native));
         self.retry_native(At { ip, fp }, fault, Some(args.count.into()))
     }
 

@@ -200,6 +200,12 @@ impl Vm {
         self.backtrack(at)
     }
 
+    /// Backtracks without counting a failure.
+    #[inline(never)]
+    pub(super) fn retry_choice(&mut self, at: At) -> At {
+        self.backtrack(at)
+    }
+
     #[inline(always)]
     pub(super) fn backtrack(&mut self, at: At) -> At {
         let choice = self.search.choice.assume_object();

@@ -19,6 +19,7 @@ mod pending;
 mod run;
 mod share;
 mod slow;
+mod step;
 mod trail;
 
 pub use alternative::Alternative;
@@ -34,7 +35,7 @@ pub use pending::OpenChoice;
 pub use run::OpenSearch;
 pub use share::Share;
 
-use crate::compile::{Dst, Op, Proto};
+use crate::compile::{Dst, Handler, Op, Proto};
 use crate::expand::{Catalog, Namespace};
 use crate::fault::Result;
 use crate::heap::{Frame, FrameInfo, Heap, Kind, Ref, Stack, Value};
@@ -57,7 +58,7 @@ pub struct Builtins {
 /// The instructions that belong to no procedure.
 struct Runtime {
     /// The bottom frame's return point, what follows it, and the end of a run.
-    ops: [Op; 3],
+    ops: [Cell<Op>; 3],
     /// A frame that holds just a value on its way to the frames below.
     returning: FrameInfo,
     mark: Cell<bool>,
@@ -91,10 +92,11 @@ impl Vm {
     pub fn new(builtins: &'static Builtins, cap: usize) -> Vm {
         let bottom = Op::ReturnPoint { dst: Dst(0), size: 0, site: Ref::unset() };
         let mut runtime = Box::new(Runtime {
-            ops: [bottom, Op::Underflow {}, Op::Halt {}],
+            ops: [bottom, Op::Underflow {}, Op::Halt {}].map(Cell::new),
             returning: FrameInfo { mark: Ref::unset(), live: Box::new([1]) },
             mark: Cell::new(false),
         });
+        Handler::install(&runtime.ops);
         runtime.returning.mark = Ref::to(&runtime.mark);
         let heap = Heap::new(cap);
         Vm {
@@ -166,6 +168,6 @@ impl Vm {
     /// Ends the run.
     fn halt(&mut self, outcome: Result<Value>) -> At {
         self.run.outcome = Some(outcome);
-        At { ip: Ref::to(&self.runtime.ops[2]), fp: self.stack.bottom }
+        At { ip: Ref::to(&self.runtime.ops[2]).cast(), fp: self.stack.bottom }
     }
 }

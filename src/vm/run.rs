@@ -86,7 +86,7 @@ impl Vm {
     }
 
     fn underflow(&self) -> At {
-        At { ip: Ref::first(&self.runtime.ops).next(), fp: self.stack.bottom }
+        At { ip: Ref::to(&self.runtime.ops[1]).cast(), fp: self.stack.bottom }
     }
 
     fn finish(&mut self, at: At) -> Result<Value> {

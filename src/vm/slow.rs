@@ -48,7 +48,6 @@ impl Vm {
             Op::Control { which: Control::EnterSearch } => self.enter_search(at),
             Op::Control { which: Control::RaiseError } => Ok(self.raise_error(at)),
             Op::Control { which: Control::Received } => Ok(self.received(at)),
-            Op::Control { which: Control::Retry } => Ok(self.backtrack(at)),
             Op::Control { which: Control::Uncaught } => Ok(self.uncaught(at)),
             _ => return self.call_builtin_instead(at),
         };

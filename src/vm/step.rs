@@ -1,0 +1,360 @@
+//! The common case of each instruction. `None` sends the instruction to `slow` instead, so a
+//! step changes nothing before its last `?`.
+//!
+//! A step that calls out of line does so last, which leaves the loop's state in registers.
+
+use super::{At, Vm};
+use crate::compile::{Args, Dst, Op, Parts, Proto, Src, To};
+use crate::heap::{Frame, Kind, Object, Ref, Slot, Value};
+use crate::number;
+use std::hint::cold_path;
+
+pub enum Flow {
+    Next,
+    Go(At),
+    Halt,
+}
+
+type Step = Option<Flow>;
+
+/// Where an operand's value comes from.
+trait Operand: Copy {
+    fn read(self, fp: Frame) -> Value;
+}
+
+impl Operand for Src {
+    #[inline(always)]
+    fn read(self, fp: Frame) -> Value {
+        fp.get(usize::from(self.0))
+    }
+}
+
+impl Operand for Value {
+    #[inline(always)]
+    fn read(self, _: Frame) -> Value {
+        self
+    }
+}
+
+/// Both as floats, if one is an immediate float and the other is too or is a modest fixnum.
+#[inline(always)]
+fn floats(a: Value, b: Value) -> Option<(f64, f64)> {
+    if let (Some(x), Some(y)) = (a.as_small_float(), b.as_small_float()) {
+        return Some((x, y));
+    }
+    cold_path();
+    let modest = |value: Value| i32::try_from(value.as_fixnum()?).ok().map(f64::from);
+    match a.as_small_float() {
+        Some(x) => Some((x, modest(b)?)),
+        None => Some((modest(a)?, b.as_small_float()?)),
+    }
+}
+
+#[inline(always)]
+fn defined(value: Value) -> Option<Value> {
+    (value != Value::ABSENT).then_some(value)
+}
+
+#[inline(always)]
+fn go(at: At) -> Step {
+    Some(Flow::Go(at))
+}
+
+impl At {
+    #[inline(always)]
+    fn get(self, operand: impl Operand) -> Value {
+        operand.read(self.fp)
+    }
+
+    #[inline(always)]
+    fn free(self, index: u16) -> Value {
+        self.fp.get(0).assume_closure().free(index.into())
+    }
+
+    #[inline(always)]
+    fn part(self, parts: &Parts, index: usize) -> Value {
+        match parts.sources[index] {
+            register @ 0.. => self.fp.get(register as usize),
+            free => self.free(!free as u16),
+        }
+    }
+
+    #[inline(always)]
+    fn set(self, Dst(register): Dst, value: impl Into<Value>) -> Step {
+        self.fp.set(usize::from(register), value.into());
+        Some(Flow::Next)
+    }
+
+    #[inline(always)]
+    fn jump(self, To(bytes): To, taken: bool) -> Step {
+        if taken {
+            return go(At { ip: self.ip.offset(bytes as isize), ..self });
+        }
+        // This keeps it a branch. As a conditional move, it would stall the next dispatch.
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+        Some(Flow::Next)
+    }
+
+    #[inline(always)]
+    fn arithmetic(self, dst: Dst, a: Src, b: impl Operand, (scaled, float): Arithmetic) -> Step {
+        let (a, b) = (self.get(a), self.get(b));
+        match Value::scaled_fixnums(a, b) {
+            Some((m, n)) => self.set(dst, Value::from_scaled(scaled(m, n)?)),
+            None => floats(a, b).and_then(|(x, y)| self.set(dst, Value::small_float(float(x, y))?)),
+        }
+    }
+
+    /// `scaled` takes a dividend and a positive divisor.
+    #[inline(always)]
+    fn divide(self, dst: Dst, a: Src, b: impl Operand, scaled: fn(i64, i64) -> i64) -> Step {
+        let (m, n) = Value::scaled_fixnums(self.get(a), self.get(b)).filter(|&(_, n)| n > 0)?;
+        self.set(dst, Value::from_scaled(scaled(m, n)))
+    }
+
+    #[inline(always)]
+    fn compare(
+        self,
+        to: To,
+        when: bool,
+        a: Src,
+        (scaled, float): Comparison,
+        b: impl Operand,
+    ) -> Step {
+        let (a, b) = (self.get(a), self.get(b));
+        match Value::scaled_fixnums(a, b) {
+            Some((m, n)) => self.jump(to, scaled(&m, &n) == when),
+            None => floats(a, b).and_then(|(x, y)| self.jump(to, float(&x, &y) == when)),
+        }
+    }
+
+    #[inline(always)]
+    fn element<T: Copy + Into<Value>>(self, dst: Dst, elements: &[T], index: impl Operand) -> Step {
+        self.set(dst, *elements.get(self.get(index).as_index())?)
+    }
+
+    #[inline(always)]
+    fn record(self, a: Src, type_: Value) -> Option<Object> {
+        self.get(a).as_object(Kind::Record).filter(|record| record.field(0) == type_)
+    }
+
+    /// The frame of the call that this instruction makes.
+    #[inline(always)]
+    fn push_frame(self, args: Args) -> At {
+        let fp = self.fp.above(usize::from(args.base));
+        fp.set_return_point(self.ip.next().cast());
+        At { fp, ..self }
+    }
+}
+
+/// An operation on two fixnums that are still scaled, and the same on floats.
+type Arithmetic = (fn(i64, i64) -> Option<i64>, fn(f64, f64) -> f64);
+type Comparison = (fn(&i64, &i64) -> bool, fn(&f64, &f64) -> bool);
+
+const ADD: Arithmetic = (i64::checked_add, |x, y| x + y);
+const SUB: Arithmetic = (i64::checked_sub, |x, y| x - y);
+const MUL: Arithmetic = (|m, n| m.checked_mul(n >> 2), |x, y| x * y);
+const LESS: Comparison = (i64::lt, f64::lt);
+const GREATER: Comparison = (i64::gt, f64::gt);
+const AT_MOST: Comparison = (i64::le, f64::le);
+const AT_LEAST: Comparison = (i64::ge, f64::ge);
+const EQUALS: Comparison = (i64::eq, f64::eq);
+
+/// Whether a call makes a frame, and so may overflow the stack.
+const NESTED: bool = true;
+const TAIL: bool = false;
+
+impl Vm {
+    #[inline(always)]
+    fn step_into(&mut self, proto: Ref<Proto>, At { fp, .. }: At, nested: bool) -> Step {
+        if self.heap.meter.burn() || (nested && fp > self.stack.limit) {
+            cold_path();
+            return go(self.pause_on_entry(proto, fp));
+        }
+        go(At { ip: proto.entry.get(), fp })
+    }
+
+    #[inline(always)]
+    fn step_into_closure(
+        &mut self,
+        callee: Value,
+        proto: Ref<Proto>,
+        at: At,
+        nested: bool,
+    ) -> Step {
+        at.fp.set(0, callee);
+        self.step_into(proto, at, nested)
+    }
+
+    #[inline(always)]
+    fn step_into_any(&mut self, callee: Value, args: Args, at: At, nested: bool) -> Step {
+        at.fp.set(0, callee);
+        match callee.as_closure().map(Proto::of) {
+            Some(proto) if proto.arity == usize::from(args.count) => {
+                self.step_into(proto, at, nested)
+            }
+            _ => go(self.call_any(at, args.count.into())),
+        }
+    }
+
+    #[inline(always)]
+    fn vector_set(&mut self, at: At, a: Src, b: Src, value: Value) -> Step {
+        let index = at.get(b).as_index();
+        at.get(a).as_vector().filter(|vector| index < vector.len())?.set_field(
+            &mut self.heap,
+            index,
+            value,
+        );
+        Some(Flow::Next)
+    }
+}
+
+/// Makes each arm the `run` of a type with the instruction's name. An arm that ends in `; Next` is
+/// run for its effect.
+macro_rules! steps {
+    (|$vm:ident, $at:ident| $($name:ident { $($field:ident),* } => $step:expr $(; $next:ident)?,)*) => {$(
+        pub struct $name;
+
+        impl $name {
+            #[inline(always)]
+            pub(super) fn run($vm: &mut Vm, $at: At) -> Step {
+                // SAFETY: the dispatch loop comes here by the handler that `Handler::install` gave
+                // this instruction or the start of its run, after matching their names.
+                let Op::$name { $($field,)* .. } = *$at.ip else { unsafe { std::hint::unreachable_unchecked() } };
+                let _ = &$vm;
+                $step $(; Some(Flow::$next))?
+            }
+        }
+    )*};
+}
+
+steps! { |vm, at|
+    Move { dst, src } => at.set(dst, at.get(src)),
+    Const { dst, k } => at.set(dst, k),
+    Load { dst, slot } => at.set(dst, defined(Slot::get(&slot))?),
+    SetGlobal { src, undoable, slot } => vm.set_global(&slot, at.get(src), undoable); Next,
+    Free { dst, index } => at.set(dst, at.free(index)),
+    SetFree { closure, index, src } => at.get(closure).assume_closure().set_free(&mut vm.heap, index.into(), at.get(src)); Next,
+    NewBox { dst, src } => at.set(dst, vm.cell(at.get(src))),
+    Unbox { dst, cell } => at.set(dst, defined(at.get(cell).assume_object().field(0))?),
+    UnboxFree { dst, index } => at.set(dst, defined(at.free(index).assume_object().field(0))?),
+    SetBox { cell, src, undoable } => vm.set_cell(at.get(cell).assume_object(), at.get(src), undoable); Next,
+    Closure { dst, parts } => at.set(dst, vm.heap.closure(parts.proto, parts.sources.len(), move |index| at.part(&parts, index))),
+    Make { dst, kind, parts } => at.set(dst, vm.heap.generate(kind, parts.sources.len(), move |index| at.part(&parts, index))),
+
+    Jump { to } => at.jump(to, true),
+    Loop { to, site } => {
+        let head = At { ip: at.ip.offset(to.0 as isize), ..at };
+        go(if vm.heap.meter.burn() { vm.pause_in_loop(head, site) } else { head })
+    },
+    Return { src } => go(Vm::give_back(at.fp, at.get(src))),
+    ReturnK { k } => go(Vm::give_back(at.fp, k)),
+    Call { args, callee } => vm.step_into_any(at.get(callee), args, at.push_frame(args), NESTED),
+    CallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args, at.push_frame(args), NESTED),
+    CallKnown { args, proto } => vm.step_into(proto, at.push_frame(args), NESTED),
+    CallClosure { args, callee, proto } => vm.step_into_closure(at.get(callee), proto, at.push_frame(args), NESTED),
+    CallNative { args, native } => go(match (vm.natives[native].call)(vm, at.fp.above(args.base.into()).arguments(args.count.into())) {
+        Ok(value) => Vm::resume(at.fp, at.ip.next().cast(), value),
+        Err(fault) => vm.native_faulted(at, fault),
+    }),
+    TailCall { args, callee } => vm.step_into_any(at.get(callee), args, at, TAIL),
+    TailCallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args, at, TAIL),
+    TailCallKnown { proto } => vm.step_into(proto, at, TAIL),
+    TailCallClosure { callee, proto } => vm.step_into_closure(at.get(callee), proto, at, TAIL),
+
+    Add { dst, a, b } => at.arithmetic(dst, a, b, ADD),
+    AddK { dst, a, b } => at.arithmetic(dst, a, b, ADD),
+    Sub { dst, a, b } => at.arithmetic(dst, a, b, SUB),
+    SubK { dst, a, b } => at.arithmetic(dst, a, b, SUB),
+    Mul { dst, a, b } => at.arithmetic(dst, a, b, MUL),
+    MulK { dst, a, b } => at.arithmetic(dst, a, b, MUL),
+    Div { dst, a, b } => {
+        let (x, y) = floats(at.get(a), at.get(b)).filter(|&(_, y)| y != 0.0)?;
+        at.set(dst, Value::small_float(x / y)?)
+    },
+    Quotient { dst, a, b } => at.divide(dst, a, b, |m, n| (m / n) << 2),
+    QuotientK { dst, a, b } => at.divide(dst, a, b, |m, n| (m / n) << 2),
+    Remainder { dst, a, b } => at.divide(dst, a, b, |m, n| m % n),
+    RemainderK { dst, a, b } => at.divide(dst, a, b, |m, n| m % n),
+    Modulo { dst, a, b } => at.divide(dst, a, b, i64::rem_euclid),
+    ModuloK { dst, a, b } => at.divide(dst, a, b, i64::rem_euclid),
+    Abs { dst, a } => at.set(dst, at.get(a).small_abs()?),
+
+    Cons { dst, a, b } => at.set(dst, vm.heap.cons(at.get(a), at.get(b))),
+    ConsK { dst, a, b } => at.set(dst, vm.heap.cons(at.get(a), b)),
+    Car { dst, a } => at.set(dst, at.get(a).as_pair()?.car()),
+    Cdr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr()),
+    Caar { dst, a } => at.set(dst, at.get(a).as_pair()?.car().as_pair()?.car()),
+    Cadr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr().as_pair()?.car()),
+    Cdar { dst, a } => at.set(dst, at.get(a).as_pair()?.car().as_pair()?.cdr()),
+    Cddr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr().as_pair()?.cdr()),
+    SetCar { a, b } => at.get(a).as_pair()?.set_car(&mut vm.heap, at.get(b)); Next,
+    SetCdr { a, b } => at.get(a).as_pair()?.set_cdr(&mut vm.heap, at.get(b)); Next,
+    Length { dst, a, kind } => at.set(dst, at.get(a).len_of(kind)?),
+    VectorRef { dst, a, b } => at.element(dst, at.get(a).as_vector()?.as_slice(), b),
+    VectorRefK { dst, a, b } => at.element(dst, at.get(a).as_vector()?.as_slice(), b),
+    VectorSet { a, b, c } => vm.vector_set(at, a, b, at.get(c)),
+    VectorSetK { a, b, c } => vm.vector_set(at, a, b, c),
+    StringRef { dst, a, b } => at.element(dst, at.get(a).as_string()?.chars(), b),
+    ByteRef { dst, a, b } => at.element(dst, at.get(a).as_bytes()?.bytes(), b),
+    ByteSet { a, b, c } => *at.get(a).as_bytes()?.bytes_mut().get_mut(at.get(b).as_index())? = at.get(c).as_index().try_into().ok()?; Next,
+    CharCode { dst, a } => at.set(dst, at.get(a).as_char()? as usize),
+    RecordRef { dst, a, index, slot } => at.set(dst, at.record(a, Slot::get(&slot))?.field(index.into())),
+    RecordSet { a, index, b, slot } => at.record(a, Slot::get(&slot))?.set_field(&mut vm.heap, index.into(), at.get(b)); Next,
+    Field { dst, a, index } => at.set(dst, at.get(a).assume_object().field(index.into())),
+
+    IfLess { a, b, to } => at.compare(to, true, a, LESS, b),
+    UnlessLess { a, b, to } => at.compare(to, false, a, LESS, b),
+    IfLessK { a, b, to } => at.compare(to, true, a, LESS, b),
+    UnlessLessK { a, b, to } => at.compare(to, false, a, LESS, b),
+    IfGreaterK { a, b, to } => at.compare(to, true, a, GREATER, b),
+    UnlessGreaterK { a, b, to } => at.compare(to, false, a, GREATER, b),
+    IfAtMost { a, b, to } => at.compare(to, true, a, AT_MOST, b),
+    UnlessAtMost { a, b, to } => at.compare(to, false, a, AT_MOST, b),
+    IfAtMostK { a, b, to } => at.compare(to, true, a, AT_MOST, b),
+    UnlessAtMostK { a, b, to } => at.compare(to, false, a, AT_MOST, b),
+    IfAtLeastK { a, b, to } => at.compare(to, true, a, AT_LEAST, b),
+    UnlessAtLeastK { a, b, to } => at.compare(to, false, a, AT_LEAST, b),
+    IfEquals { a, b, to } => at.compare(to, true, a, EQUALS, b),
+    UnlessEquals { a, b, to } => at.compare(to, false, a, EQUALS, b),
+    IfEqualsK { a, b, to } => at.compare(to, true, a, EQUALS, b),
+    UnlessEqualsK { a, b, to } => at.compare(to, false, a, EQUALS, b),
+    IfSame { a, b, to } => at.jump(to, at.get(a) == at.get(b)),
+    UnlessSame { a, b, to } => at.jump(to, at.get(a) != at.get(b)),
+    IfSameK { a, b, to } => at.jump(to, at.get(a) == b),
+    UnlessSameK { a, b, to } => at.jump(to, at.get(a) != b),
+    IfPair { a, to } => at.jump(to, at.get(a).is_pair()),
+    UnlessPair { a, to } => at.jump(to, !at.get(a).is_pair()),
+    TestAlike { a, b, when, to } => match (at.get(a), at.get(b)) {
+        (a, b) if a != b && a.is_pointer() && b.is_pointer() => None,
+        (a, b) => at.jump(to, (a == b) == when),
+    },
+    TestChars { a, b, when, to } => at.jump(to, Value::same_char(at.get(a), at.get(b))? == when),
+    IfCharsK { a, b, to } => at.jump(to, Value::same_char(at.get(a), b)?),
+    UnlessCharsK { a, b, to } => at.jump(to, !Value::same_char(at.get(a), b)?),
+    TestEven { a, when, to } => at.jump(to, (at.get(a).as_fixnum()? % 2 == 0) == when),
+    TestSymbol { a, when, to } => at.jump(to, at.get(a).is_symbol() == when),
+    TestNumber { a, when, to } => at.jump(to, number::is_number(at.get(a)) == when),
+    TestKind { a, kind, when, to } => at.jump(to, (at.get(a).kind() == Some(kind)) == when),
+    TestRecord { a, b, when, to } => at.jump(to, at.record(a, at.get(b)).is_some() == when),
+
+    Fail {} => go(vm.fail(at)),
+    Apply {} => go(vm.apply(at)),
+    ApplyValues {} => go(vm.apply_values(at)),
+    Capture {} => go(vm.capture(at)),
+    Throw {} => go(vm.throw(at)),
+    Choose {} => go(vm.choose_index(at)),
+    ChooseBetween {} => go(vm.choose_between(at)),
+    ChooseElement {} => go(vm.choose_element(at)),
+    Retry {} => go(vm.retry_choice(at)),
+    Underflow {} => {
+        let (value, (fp, point)) = (at.fp.get(0), vm.stack.underflow()?);
+        go(Vm::resume(fp, point, value))
+    },
+    Halt {} => Some(Flow::Halt),
+    Define {} => None,
+    Control {} => None,
+    Compile {} => None,
+    Reenter {} => None,
+    ReturnPoint {} => None,
+    End {} => None,
+}

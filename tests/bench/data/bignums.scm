@@ -1,0 +1,10 @@
+;; Bignums: digits of e by a continued fraction, and a harmonic sum in exact ratios.
+(define (digit-sum n) (let add ((n n) (sum 0)) (if (zero? n) sum (add (quotient n 10) (+ sum (remainder n 10))))))
+(define (e-digits count)
+  (let step ((k 1) (p 3) (q 1) (older-p 1) (older-q 1))
+    (if (> k (quotient count 5))
+        (quotient (* p (expt 10 count)) q)
+        (let ((a (+ (* 4 k) 2))) (step (+ k 1) (+ (* a p) older-p) (+ (* a q) older-q) p q)))))
+(define (harmonic n) (do ((k 1 (+ k 1)) (sum 0 (+ sum (/ 1 k)))) ((> k n) sum)))
+(display (list (digit-sum (e-digits 20000)) (digit-sum (numerator (harmonic 4000)))))
+(newline)

@@ -1,0 +1,15 @@
+;; Records: a binary search tree that is changed in place.
+(define-record-type node (make-node key count left right) node?
+  (key node-key) (count node-count set-node-count!) (left node-left set-node-left!) (right node-right set-node-right!))
+(define (insert! tree key)
+  (cond ((not (node? tree)) (make-node key 1 #f #f))
+        ((< key (node-key tree)) (set-node-left! tree (insert! (node-left tree) key)) tree)
+        ((> key (node-key tree)) (set-node-right! tree (insert! (node-right tree) key)) tree)
+        (else (set-node-count! tree (+ (node-count tree) 1)) tree)))
+(define (weight tree)
+  (if tree (+ (* (node-key tree) (node-count tree)) (weight (node-left tree)) (weight (node-right tree))) 0))
+(display (let grow ((n 0) (seed 1) (tree #f))
+           (if (= n 600000)
+               (weight tree)
+               (grow (+ n 1) (modulo (+ (* seed 7141) 54773) 259200) (insert! tree (quotient seed 64))))))
+(newline)
