@@ -116,7 +116,12 @@ impl Assembler {
         }
         for (index, (mut op, place)) in self.ops.into_iter().zip(&code.ops).enumerate() {
             retarget(&mut op, |to| (to as i32 - index as i32) * size_of::<Op>() as i32);
-            place.set(if let Op::End { .. } = op { Op::End { code: Ref::to(&code) } } else { op });
+            match &mut op {
+                Op::End { code: own } => *own = Ref::to(&code),
+                Op::CallSelf { entry, .. } => *entry = Ref::first(&code.ops).cast(),
+                _ => {}
+            }
+            place.set(op);
         }
         Handler::install(&code.ops);
         code

@@ -195,6 +195,11 @@ impl Emitter<'_> {
         Ok(())
     }
 
+    /// Whether `callee` is the procedure being compiled, with the same closure.
+    fn is_self(&self, callee: Callee) -> bool {
+        matches!(callee, Callee::Known(proto) | Callee::Closure(Src(0), proto) if proto == Ref::to(self.proto))
+    }
+
     fn push_frame(&mut self, args: &[Expr]) -> Result<Args> {
         let base = self.claim(2)? + 1;
         args.iter().try_for_each(|arg| self.push(arg).map(drop))?;
@@ -212,6 +217,12 @@ impl Emitter<'_> {
         self.op(match callee {
             Callee::Value(callee) => Op::Call { args, callee },
             Callee::Global(slot) => Op::CallGlobal { args, slot },
+            Callee::Known(_) if self.is_self(callee) && args.count > 0 => {
+                Op::CallSelf { args, callee: Src(args.base + 1), entry: Ref::unset() }
+            }
+            Callee::Closure(own, _) if self.is_self(callee) => {
+                Op::CallSelf { args, callee: own, entry: Ref::unset() }
+            }
             Callee::Known(proto) => Op::CallKnown { args, proto },
             Callee::Closure(callee, proto) => Op::CallClosure { args, callee, proto },
             Callee::Native(native) => {
@@ -229,6 +240,7 @@ impl Emitter<'_> {
     fn finish_tail_call(&mut self, expr: &Expr, callee: Callee, count: usize) {
         let args = Args { base: 0, count: count as u16 };
         let op = match callee {
+            _ if self.is_self(callee) => Op::Loop { to: self.start.to(), site: Ref::unset() },
             Callee::Value(callee) => Op::TailCall { args, callee },
             Callee::Global(slot) => Op::TailCallGlobal { args, slot },
             Callee::Known(proto) => Op::TailCallKnown { args, proto },

@@ -32,6 +32,7 @@ pub struct Loop {
 
 pub struct Emitter<'a> {
     pub out: Assembler,
+    pub start: Label,
     pub linker: &'a mut dyn Linker,
     pub proto: &'a Proto,
     pub unit: &'a Unit,
@@ -45,8 +46,12 @@ pub struct Emitter<'a> {
 }
 
 pub fn compile(proto: &Proto, linker: &mut dyn Linker) -> Result<Rc<Code>> {
+    let mut out = Assembler::default();
+    let start = out.label();
+    out.place(start);
     let mut it = Emitter {
-        out: Assembler::default(),
+        out,
+        start,
         linker,
         proto,
         unit: &proto.unit(),

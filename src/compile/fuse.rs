@@ -43,16 +43,16 @@ with_instructions!(handlers {
     MoveMoveCall = Move Move Call;
     MoveMoveTailCall = Move Move TailCall;
     MoveMoveLoop = Move Move Loop;
-    MoveCdrCallKnown = Move Cdr CallKnown;
-    MoveCdrTailCallKnown = Move Cdr TailCallKnown;
+    MoveCdrCallSelf = Move Cdr CallSelf;
+    MoveMoveCallSelf = Move Move CallSelf;
     FreeMoveCall = Free Move Call;
     FreeMoveTailCall = Free Move TailCall;
     AddMoveLoop = Add Move Loop;
     AddKMoveLoop = AddK Move Loop;
     MulMulAdd = Mul Mul Add;
-    CdrAddKTailCallKnown = Cdr AddK TailCallKnown;
-    IfLessKSubKCallKnown = IfLessK SubK CallKnown;
-    IfEqualsKSubKCallKnown = IfEqualsK SubK CallKnown;
+    CdrAddKLoop = Cdr AddK Loop;
+    IfLessKSubKCallSelf = IfLessK SubK CallSelf;
+    IfEqualsKSubKCallSelf = IfEqualsK SubK CallSelf;
 
     // Operands, and the call or return that they lead to.
     MoveMove = Move Move;
@@ -66,7 +66,7 @@ with_instructions!(handlers {
     MoveCallNative = Move CallNative;
     MoveCall = Move Call;
     MoveTailCallKnown = Move TailCallKnown;
-    MoveTailCallClosure = Move TailCallClosure;
+    MoveCallSelf = Move CallSelf;
     MoveTailCall = Move TailCall;
     MoveLoop = Move Loop;
     ConstMove = Const Move;
@@ -99,7 +99,6 @@ with_instructions!(handlers {
     AddMove = Add Move;
     AddAdd = Add Add;
     AddMul = Add Mul;
-    AddTailCallKnown = Add TailCallKnown;
     AddVectorRef = Add VectorRef;
     AddKReturn = AddK Return;
     AddKLoop = AddK Loop;
@@ -107,14 +106,14 @@ with_instructions!(handlers {
     AddKAddK = AddK AddK;
     AddKCallKnown = AddK CallKnown;
     AddKTailCallKnown = AddK TailCallKnown;
-    AddKTailCallClosure = AddK TailCallClosure;
+    AddKCallSelf = AddK CallSelf;
     AddKVectorRef = AddK VectorRef;
     SubKMove = SubK Move;
     SubKLoop = SubK Loop;
     SubKCallKnown = SubK CallKnown;
-    SubKCallClosure = SubK CallClosure;
+    SubKCallSelf = SubK CallSelf;
     SubKTailCallKnown = SubK TailCallKnown;
-    SubKTailCallClosure = SubK TailCallClosure;
+    SubLoop = Sub Loop;
     SubMove = Sub Move;
     SubAdd = Sub Add;
     SubMul = Sub Mul;
@@ -147,9 +146,9 @@ with_instructions!(handlers {
     CdrLoop = Cdr Loop;
     CdrReturn = Cdr Return;
     CdrCallKnown = Cdr CallKnown;
-    CdrCallClosure = Cdr CallClosure;
+    CdrCallSelf = Cdr CallSelf;
     CdrTailCallKnown = Cdr TailCallKnown;
-    CdrTailCallClosure = Cdr TailCallClosure;
+    CarCallSelf = Car CallSelf;
     CdrUnlessPair = Cdr UnlessPair;
     CdrIfSameK = Cdr IfSameK;
     ConsReturn = Cons Return;
@@ -167,7 +166,7 @@ with_instructions!(handlers {
     VectorSetKAddK = VectorSetK AddK;
     RecordRefMove = RecordRef Move;
     RecordRefUnlessLess = RecordRef UnlessLess;
-    RecordRefCallKnown = RecordRef CallKnown;
+    RecordRefCallSelf = RecordRef CallSelf;
 
     // A test, and what follows when it does not jump.
     IfSameKCar = IfSameK Car;

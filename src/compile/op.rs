@@ -79,7 +79,7 @@ fields! {
     Args, |it, each| (1..=it.count).for_each(|index| each(Role::Reads(it.base + index)));
     Ref<Parts>, |it, each| it.sources.iter().for_each(|&source| each(Role::Reads(source.max(0) as u16)));
     Ref<Site>, |it, each| each(Role::Site(it));
-    Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Control; bool; u16; usize;
+    Ref<Op>; Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Control; bool; u16; usize;
 }
 
 macro_rules! instructions {
@@ -135,6 +135,8 @@ instructions! {
     /// Calls a procedure that needs no closure, and accepts these arguments.
     CallKnown { args: Args, proto: Ref<Proto> }
     CallClosure { args: Args, callee: Src, proto: Ref<Proto> }
+    /// Calls the running code, whose closure, if it has one, is `callee`.
+    CallSelf { args: Args, callee: Src, entry: Ref<Op> }
     /// Calls a builtin that accepts these arguments.
     CallNative { args: Args, native: usize }
     TailCall { args: Args, callee: Src }

@@ -4,7 +4,7 @@
 //! A step that calls out of line does so last, which leaves the loop's state in registers.
 
 use super::{At, Vm};
-use crate::compile::{Args, Dst, Op, Parts, Proto, Src, To};
+use crate::compile::{Args, Dst, Op, Parts, Proto, Site, Src, To};
 use crate::heap::{Frame, Kind, Object, Ref, Slot, Value};
 use crate::number;
 use std::hint::cold_path;
@@ -252,6 +252,15 @@ steps! { |vm, at|
     CallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args, at.push_frame(args), NESTED),
     CallKnown { args, proto } => vm.step_into(proto, at.push_frame(args), NESTED),
     CallClosure { args, callee, proto } => vm.step_into_closure(at.get(callee), proto, at.push_frame(args), NESTED),
+    CallSelf { args, callee, entry } => {
+        let (closure, At { fp, .. }) = (at.get(callee), at.push_frame(args));
+        fp.set(0, closure);
+        if vm.heap.meter.burn() || fp > vm.stack.limit {
+            cold_path();
+            return go(vm.pause_on_entry(Site::of(fp.return_point()).proto, fp));
+        }
+        go(At { ip: entry, fp })
+    },
     CallNative { args, native } => go(match (vm.natives[native].call)(vm, at.fp.above(args.base.into()).arguments(args.count.into())) {
         Ok(value) => Vm::resume(at.fp, at.ip.next().cast(), value),
         Err(fault) => vm.native_faulted(at, fault),
