@@ -58,8 +58,3 @@
 
 ;; Returns the names that a library exports, as in `(library-exports '(scheme cxr))`.
 (define (library-exports name) (%detach %library-exports name))
-
-; Writes each of the values in `result` on a line, for `ambit -e`.
-(define (%write-result result)
-  (call-with-values (lambda () result)
-    (lambda values (for-each (lambda (value) (write value) (newline)) values))))

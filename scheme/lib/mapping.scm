@@ -52,17 +52,20 @@
            ((null? rest) '())
            (else (%wrong-type "a list" list))))))
 
+; The lists are checked for cycles once they have gone on for `unchecked` more elements.
+(define (%map-two proc list other unchecked)
+  (cond ((and (pair? list) (pair? other))
+         (when (eq? unchecked 0) (%shortest list other))
+         (cons (proc (car list) (car other)) (%map-two proc (cdr list) (cdr other) (- unchecked 1))))
+        (else (unless (and (null? list) (null? other)) (%shortest list other))
+              '())))
+
 ;; Returns a list of what `proc` gives for the first elements of the lists, then for the second
 ;; ones, and so on, as far as the shortest goes.
 (define map
   (case-lambda
     ((proc list) (%map-in-line proc list list (1 2 3 4)))
-    ((proc list other)
-     (%shortest list other)
-     (let loop ((list list) (other other))
-       (if (and (pair? list) (pair? other))
-           (cons (proc (car list) (car other)) (loop (cdr list) (cdr other)))
-           '())))
+    ((proc list other) (%map-two proc list other 16))
     ((proc list . others) (%map (%spread proc) (apply zip list others)))))
 
 ;; Calls `proc` on the first elements of the lists, then on the second ones, and so on, as far as

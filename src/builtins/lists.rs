@@ -2,11 +2,11 @@
 
 use super::equality::equal;
 use crate::fault::{Fault, Result};
-use crate::heap::{Heap, Pair, Value};
+use crate::heap::{Heap, Pair, SHORT_LIST, Value};
 use crate::number::eqv;
 use crate::vm::{Argument, List, Vm, builtins};
 
-/// The pairs of a list. On a circular list it stops within three laps (Brent's method).
+/// The pairs of a list. On a circular list it stops, by Brent's method.
 struct Walk {
     rest: Value,
     count: usize,
@@ -39,9 +39,13 @@ impl Iterator for Walk {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Pair> {
-        let pair = self.rest.as_pair().filter(|_| self.rest != self.landmark)?;
-        if self.count & self.count.wrapping_sub(1) == 0 {
-            self.landmark = self.rest;
+        let pair = self.rest.as_pair()?;
+        if self.count >= SHORT_LIST {
+            if self.rest == self.landmark {
+                return None;
+            } else if self.count.is_power_of_two() {
+                self.landmark = self.rest;
+            }
         }
         self.count += 1;
         self.rest = pair.cdr();
@@ -96,6 +100,9 @@ fn copy_onto(heap: &mut Heap, list: Value, count: usize, tail: Value) -> Result<
 /// What follows the first `count` pairs of `list`, if it has that many.
 #[inline]
 fn tail_after(heap: &mut Heap, list: Value, count: usize) -> Result<Option<Value>> {
+    if count <= SHORT_LIST {
+        return Ok((0..count).try_fold(list, |rest, _| Some(rest.as_pair()?.cdr())));
+    }
     let mut walk = Walk::new(list);
     walk.by_ref().take(count).for_each(drop);
     heap.tick(walk.count)?;
@@ -114,6 +121,7 @@ fn round_cycle(start: Value, steps: usize) -> Value {
     items.rest
 }
 
+#[inline(always)]
 fn pair_at(heap: &mut Heap, list: Value, index: usize) -> Result<Pair> {
     tail_after(heap, list, index)?.and_then(Value::as_pair).ok_or_else(|| match list.list_len() {
         Some(len) => Fault::bad_index(index.into(), len),

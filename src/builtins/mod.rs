@@ -11,7 +11,7 @@ mod numbers;
 mod random;
 
 mod input;
-mod output;
+pub mod output;
 pub mod ports;
 mod system;
 

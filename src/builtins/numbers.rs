@@ -66,6 +66,11 @@ pub fn reduce<T: Argument>(
     identity: Value,
     operands: &[Value],
 ) -> Result<Value> {
+    if let &[a, b] = operands
+        && Value::scaled_fixnums(a, b).is_some()
+    {
+        return operation(&mut vm.heap, a, b);
+    }
     let Some(&first) = operands.first() else { return Ok(identity) };
     T::check(vm, first)?;
     if operands.len() <= FEW {
@@ -101,6 +106,9 @@ fn chain(
     rest: &[Value],
     related: impl Fn(&mut Heap, Value, Value) -> Result<bool>,
 ) -> Result<Value> {
+    if let &[second] = rest {
+        return Ok(related(&mut vm.heap, first, second)?.into());
+    }
     let (mut holds, mut previous) = (true, first);
     for &next in rest {
         vm.heap.tick(1)?;

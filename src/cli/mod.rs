@@ -11,10 +11,11 @@ mod repl;
 mod step;
 mod watch;
 
+use crate::builtins::output;
 use crate::engine::{Engine, Error};
 use crate::expand::{Host, Script};
 use crate::fault::{Cause, Fault, Result};
-use crate::heap::{Limit, Value};
+use crate::heap::{Kind, Limit, Value};
 use crate::source::Source;
 use crate::vm::{Program, Vm};
 use arguments::{Job, Options};
@@ -65,11 +66,12 @@ fn run(vm: &mut Vm, options: &Options) -> Result<()> {
         }
         Job::Forms(text) => {
             let value = run_source(vm, Source::new("<command line>", text), false)?;
-            if value == Value::UNSPECIFIED {
-                return Ok(());
-            }
-            let show = vm.library("%write-result")?;
-            vm.call(show, &[value]).map(drop)
+            let several = value.as_object(Kind::Values);
+            let values = several.map_or(std::slice::from_ref(&value), |it| it.as_slice());
+            values.iter().filter(|&&it| it != Value::UNSPECIFIED).try_for_each(|&it| {
+                output::write(vm, it, None)?;
+                output::newline(vm, None).map(drop)
+            })
         }
     }
 }

@@ -158,6 +158,7 @@ instructions! {
     Modulo { dst: Dst, a: Src, b: Src }
     ModuloK { dst: Dst, a: Src, b: Value }
     Abs { dst: Dst, a: Src }
+    Sqrt { dst: Dst, a: Src }
 
     Cons { dst: Dst, a: Src, b: Src }
     ConsK { dst: Dst, a: Src, b: Value }
@@ -176,6 +177,7 @@ instructions! {
     VectorSet { a: Src, b: Src, c: Src }
     VectorSetK { a: Src, b: Src, c: Value }
     StringRef { dst: Dst, a: Src, b: Src }
+    StringSet { a: Src, b: Src, c: Src }
     ByteRef { dst: Dst, a: Src, b: Src }
     ByteSet { a: Src, b: Src, c: Src }
     CharCode { dst: Dst, a: Src }

@@ -119,6 +119,7 @@ impl Primitive {
             ("remainder" | "truncate-remainder", _) => Fold(binary!(Remainder, RemainderK), false),
             ("modulo" | "floor-remainder", _) => Fold(binary!(Modulo, ModuloK), false),
             ("abs", _) => unary!(Abs),
+            ("sqrt", _) => unary!(Sqrt),
 
             ("cons", _) => Fold(CONS, false),
             ("list", 1..) => Primitive::List,
@@ -150,6 +151,7 @@ impl Primitive {
                 |a, b, c| Op::VectorSet { a, b, c },
                 Some(|a, b, c| Op::VectorSetK { a, b, c }),
             ),
+            ("string-set!", _) => Primitive::Store3(|a, b, c| Op::StringSet { a, b, c }, None),
             ("bytevector-u8-set!", _) => Primitive::Store3(|a, b, c| Op::ByteSet { a, b, c }, None),
             ("char->integer", _) => unary!(CharCode),
             ("%field", _) if is_constant(1) => Primitive::Field,

@@ -10,6 +10,9 @@ use super::value::{CLOSURE, HEADER, OBJECT, PAIR};
 use super::{Heap, Ref, Value};
 use std::slice;
 
+/// A walk down a list looks out for a cycle only after this many pairs.
+pub const SHORT_LIST: usize = 1000;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(u8)]
 pub enum Kind {
@@ -187,7 +190,19 @@ impl Value {
     }
 
     /// The length of a proper list, or `None` if it is dotted or circular.
+    #[inline(always)]
     pub fn list_len(self) -> Option<usize> {
+        let mut rest = self;
+        for len in 0..SHORT_LIST {
+            let Some(pair) = rest.as_pair() else { return rest.is_nil().then_some(len) };
+            rest = pair.cdr();
+        }
+        Some(SHORT_LIST + rest.long_list_len()?)
+    }
+
+    /// Finds a cycle by Brent's method.
+    #[inline(never)]
+    fn long_list_len(self) -> Option<usize> {
         let (mut rest, mut landmark, mut len) = (self, self, 0_usize);
         while let Some(pair) = rest.as_pair() {
             rest = pair.cdr();

@@ -66,6 +66,13 @@ impl Vm {
                 Err(fault) => self.retry_native(at, fault, spilled.is_none().then_some(count)),
             };
         }
+        self.invoke_closure(at, count, spilled)
+    }
+
+    #[inline(never)]
+    fn invoke_closure(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
+        let (fp, callee) = (at.fp, at.fp.get(0));
+        let args = spilled.unwrap_or_else(|| fp.arguments(count));
         let clauses =
             callee.as_object(Kind::Cases).map_or(std::slice::from_ref(&callee), |it| it.as_slice());
         let mut closures = clauses.iter().filter_map(|clause| clause.as_closure());
@@ -187,7 +194,7 @@ impl Vm {
             };
         }
         args.zip(1..).for_each(|(arg, register)| at.fp.set(register, arg));
-        self.call_any(at, count)
+        self.invoke(at, count, None)
     }
 
     #[cold]

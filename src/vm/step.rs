@@ -287,6 +287,7 @@ steps! { |vm, at|
     Modulo { dst, a, b } => at.divide(dst, a, b, i64::rem_euclid),
     ModuloK { dst, a, b } => at.divide(dst, a, b, i64::rem_euclid),
     Abs { dst, a } => at.set(dst, at.get(a).small_abs()?),
+    Sqrt { dst, a } => at.set(dst, Value::small_float(at.get(a).as_small_float().filter(|&x| x >= 0.0)?.sqrt())?),
 
     Cons { dst, a, b } => at.set(dst, vm.heap.cons(at.get(a), at.get(b))),
     ConsK { dst, a, b } => at.set(dst, vm.heap.cons(at.get(a), b)),
@@ -304,6 +305,7 @@ steps! { |vm, at|
     VectorSet { a, b, c } => vm.vector_set(at, a, b, at.get(c)),
     VectorSetK { a, b, c } => vm.vector_set(at, a, b, c),
     StringRef { dst, a, b } => at.element(dst, at.get(a).as_string()?.chars(), b),
+    StringSet { a, b, c } => *at.get(a).as_string()?.chars_mut().get_mut(at.get(b).as_index())? = at.get(c).as_char()?; Next,
     ByteRef { dst, a, b } => at.element(dst, at.get(a).as_bytes()?.bytes(), b),
     ByteSet { a, b, c } => *at.get(a).as_bytes()?.bytes_mut().get_mut(at.get(b).as_index())? = at.get(c).as_index().try_into().ok()?; Next,
     CharCode { dst, a } => at.set(dst, at.get(a).as_char()? as usize),
