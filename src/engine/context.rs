@@ -6,6 +6,9 @@ use crate::heap::{self, Limit};
 use crate::vm::Vm;
 use std::marker::PhantomData;
 
+/// How deep a recursive type may be converted, so that a cycle cannot overflow the stack.
+const MAX_DEPTH: usize = 256;
+
 /// A view of a Scheme value, which cannot leave its [`Context`]. `==` is `eq?`.
 ///
 /// To keep one, convert it to a [`Handle`](super::Handle). This does not compile:
@@ -51,6 +54,8 @@ pub struct Context<'c> {
     pub(super) vm: &'c mut Vm,
     /// The bytes that conversions have copied out of the heap.
     copied: usize,
+    /// The conversions that are under way.
+    depth: usize,
     /// Whether a request was refused that a collection might let through.
     pub(super) is_starved: bool,
     /// What `Alternatives` turned into.
@@ -64,13 +69,26 @@ impl<'c> Context<'c> {
     #[inline]
     pub(super) fn new(vm: &'c mut Vm) -> Context<'c> {
         vm.heap.may_overdraw = true;
-        Context { vm, copied: 0, is_starved: false, alternatives: None, brand: PhantomData }
+        Context {
+            vm,
+            copied: 0,
+            depth: 0,
+            is_starved: false,
+            alternatives: None,
+            brand: PhantomData,
+        }
     }
 
     /// Converts `value` to Rust. The error of a wrong type shows the value.
     #[inline]
     pub fn get<T: FromScheme>(&mut self, value: Value<'c>) -> Result<T> {
-        T::from_scheme(value, self)
+        if self.depth == MAX_DEPTH {
+            return Err(too_large("nested too deeply to convert"));
+        }
+        self.depth += 1;
+        let converted = T::from_scheme(value, self);
+        self.depth -= 1;
+        converted
     }
 
     /// Converts `data` to Scheme.
@@ -189,8 +207,7 @@ impl<'c> Context<'c> {
     pub(super) fn copy_out(&mut self, bytes: usize) -> Result<()> {
         self.copied = self.copied.saturating_add(bytes);
         if self.copied > self.vm.heap.cap() {
-            let message = "this value is too large to copy within the memory limit";
-            return Err(Error::plain(Fault::of(Cause::TooLarge, message)));
+            return Err(too_large("too large to copy within the memory limit"));
         }
         self.tick(bytes / 64)
     }
@@ -203,6 +220,11 @@ impl<'c> Context<'c> {
             Some(_) => Err(Error::msg("alternatives can only be the whole result of a function")),
         }
     }
+}
+
+#[cold]
+fn too_large(how: &str) -> Error {
+    Error::plain(Fault::of(Cause::TooLarge, format!("this value is {how}")))
 }
 
 impl Drop for Context<'_> {

@@ -32,6 +32,8 @@ pub(super) struct Parts {
     pub fault: Fault,
     pub report: Report,
     irritants: Vec<Handle>,
+    /// Whether it has ended a run.
+    pub is_final: bool,
 }
 
 /// What sort of [`Error`] it is.
@@ -224,7 +226,11 @@ impl Error {
     pub(crate) fn new(vm: &Vm, fault: &Fault) -> Error {
         let (report, mut fault) = (Report::new(vm, fault), fault.clone());
         fault.irritants.clear();
-        Error(Box::new(Parts { fault, report, irritants: Vec::new() }))
+        Error::assemble(fault, report)
+    }
+
+    fn assemble(fault: Fault, report: Report) -> Error {
+        Error(Box::new(Parts { fault, report, irritants: Vec::new(), is_final: false }))
     }
 
     /// `fault`, with handles on its values.
@@ -240,18 +246,22 @@ impl Error {
     pub(super) fn plain(fault: impl Into<Fault>) -> Error {
         let fault = fault.into();
         let report = Report::plain(fault.message.clone(), &fault);
-        Error(Box::new(Parts { fault, report, irritants: Vec::new() }))
+        Error::assemble(fault, report)
     }
 
-    /// The fault to raise in `vm`. Another engine's error comes as its words alone, and its limits
-    /// are not this one's.
-    pub(super) fn into_fault(self, vm: &Vm) -> Fault {
-        let Parts { mut fault, report, irritants } = *self.0;
-        match irritants.iter().map(|handle| handle.value(vm)).collect() {
-            Ok(values) if fault.backtrace.is_empty() => fault.irritants = values,
-            _ => (fault.cause, fault.message) = (Cause::General, report.message),
+    /// The fault to raise in `vm`. The error of some other run is just the host's own to this one:
+    /// its limit or its exit must not end this run too.
+    pub(super) fn into_fault(mut self, vm: &Vm) -> Fault {
+        match self.irritants().iter().map(|handle| handle.value(vm)).collect() {
+            Ok(values) if !self.0.is_final => {
+                self.0.fault.irritants = values;
+                self.0.fault
+            }
+            _ => {
+                let message = self.to_string();
+                Fault::of(Cause::Host(std::sync::Arc::new(self)), message)
+            }
         }
-        fault
     }
 }
 

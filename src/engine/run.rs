@@ -107,7 +107,11 @@ impl Engine {
         self.is_poisoned = true;
         let (outcome, flushed) = (work(vm), vm.world.ports.flush_all());
         self.is_poisoned = false;
-        outcome.and_then(|it| flushed.map(|()| it)).map_err(|fault| Error::keeping(vm, fault))
+        outcome.and_then(|it| flushed.map(|()| it)).map_err(|fault| {
+            let mut error = Error::keeping(vm, fault);
+            error.0.is_final = true;
+            error
+        })
     }
 
     /// `value`, which the VM has just given, as a `T`.

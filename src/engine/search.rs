@@ -5,9 +5,7 @@ use super::{Context, Engine, ErrorKind, FromScheme, IntoScheme, Result, Value, f
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-/// The lazy iterator of [`Engine::solutions`].
-///
-/// An error in the search ends it, except that after the step limit it goes on where it stopped.
+/// The lazy iterator of [`Engine::solutions`]. An error in the search ends it.
 #[must_use = "nothing runs until a solution is asked for"]
 pub struct Solutions<'engine, T> {
     engine: &'engine mut Engine,
@@ -51,15 +49,20 @@ impl<T: FromScheme> Iterator for Solutions<'_, T> {
                 Some(self.engine.convert(value))
             }
             Err(error) if error.kind() == ErrorKind::Exhausted => None,
-            Err(error) => {
-                self.next = self.engine.vm.is_suspended().then_some(Step::Resume);
-                Some(Err(error))
-            }
+            Err(error) => Some(Err(error)),
         }
     }
 }
 
-impl<T: FromScheme> std::iter::FusedIterator for Solutions<'_, T> {}
+impl<T> Solutions<'_, T> {
+    /// Lets a search that has reached the step limit go on where it stopped, and says if it can.
+    pub fn resume(&mut self) -> bool {
+        if self.next.is_none() && self.engine.vm.is_suspended() {
+            self.next = Some(Step::Resume);
+        }
+        self.next.is_some()
+    }
+}
 
 /// A function's result that is a choice, as `amb` is. The iterator is advanced once each time
 /// that the search comes back, so it may be endless.

@@ -3,6 +3,7 @@
 
 mod command;
 mod continuations;
+mod embedding;
 mod examples;
 mod scripts;
 mod streams;

@@ -1,0 +1,175 @@
+//! The sandbox, the limits, interrupts and resuming.
+
+use super::{Captured, error_of};
+use ambit::{Engine, ErrorKind, Result};
+use std::time::Duration;
+
+/// `body`, in each place from which a script might try to get round a rule.
+fn disguises(body: &str) -> [String; 6] {
+    [
+        body.to_string(),
+        format!("(eval '{body} (interaction-environment))"),
+        format!("(define-macro (m) {body}) (m)"),
+        format!("(define-syntax s (syntax-rules () ((_) {body}))) (s)"),
+        format!("(all-solutions {body})"),
+        format!(
+            "(define-library (l) (import (scheme base) (scheme file) (scheme load) (scheme repl)
+                                         (scheme process-context)) (begin {body}))"
+        ),
+    ]
+}
+
+#[test]
+fn the_sandbox_has_no_way_round() -> Result<()> {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("sandbox");
+    let (file, library) = (folder.join("secret.scm"), folder.join("secret.sld"));
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(&file, "42").unwrap();
+    std::fs::write(&library, "").unwrap();
+    let mut engine = Engine::builder().sandbox(true).build();
+    engine.register_native("(open path)", |context, args| context.open_input_file(args[0]));
+    let on_files = "load include include-ci open-input-file open-binary-input-file file-exists?
+                    open-output-file open-binary-output-file delete-file get-environment-variable";
+    let uses = (on_files.split_whitespace().map(|name| format!("({name} {file:?})")))
+        .chain([format!("(with-output-to-file {file:?} list)")])
+        .chain(["(exit)", "(emergency-exit 1)", "(get-environment-variables)"].map(String::from));
+    let others = [
+        format!("(open {file:?})"),
+        format!("(define-library (l) (include-library-declarations {file:?}))"),
+    ];
+    for code in uses.flat_map(|body| disguises(&body)).chain(others) {
+        let error = error_of(&mut engine, &code);
+        assert!(error.message().contains("sandbox"), "{code}: {error}");
+    }
+    let name = format!("(|{}| secret)", folder.display());
+    let is_found = format!("(cond-expand ((library {name}) #t) (else #f))");
+    assert!(Engine::new().eval::<bool>(&is_found)? && !engine.eval::<bool>(&is_found)?);
+    assert!(error_of(&mut engine, &format!("(import {name})")).message().contains("no library"));
+    assert_eq!(Engine::new().eval::<u8>(&format!("(load {file:?})"))?, 42);
+    Ok(())
+}
+
+#[track_caller]
+fn cannot_be_caught(mut engine: Engine, body: &str, kind: ErrorKind) {
+    let out = Captured::default();
+    engine.set_stdout(out.clone());
+    let shielded = format!(
+        "(guard (e (#t (write-string \"caught\")))
+           (dynamic-wind list (lambda () {body}) (lambda () (write-string \"after\"))))"
+    );
+    for code in disguises(&shielded) {
+        assert_eq!(engine.eval::<()>(&code).unwrap_err().kind(), kind, "{code}");
+    }
+    assert_eq!(out.take(), "");
+}
+
+#[test]
+fn no_script_catches_a_limit() {
+    let (builder, spin) = (Engine::builder, "(do () (#f))");
+    cannot_be_caught(builder().step_limit(50_000).build(), spin, ErrorKind::StepLimit);
+    cannot_be_caught(
+        builder().timeout(Duration::from_millis(20)).build(),
+        spin,
+        ErrorKind::Timeout,
+    );
+    let hoard = "(do ((all '() (cons (make-vector 500) all))) (#f))";
+    cannot_be_caught(builder().memory_limit(8 << 20).build(), hoard, ErrorKind::MemoryLimit);
+}
+
+#[test]
+fn each_run_has_a_budget_of_its_own() -> Result<()> {
+    let mut engine = Engine::builder().step_limit(5000).build();
+    engine.eval::<()>("(define (work) (do ((i 0 (+ i 1))) ((= i 3000) i)))")?;
+    for _ in 0..3 {
+        assert_eq!(engine.eval::<i64>("(work)")?, 3000);
+    }
+    assert_eq!(engine.solutions::<i64>("(+ (amb 1 2 3) (work))").flatten().count(), 3);
+    assert_eq!(error_of(&mut engine, "(work) (work)").kind(), ErrorKind::StepLimit);
+    Ok(())
+}
+
+#[test]
+fn a_run_resumes_with_its_handlers_and_choices() -> Result<()> {
+    let mut engine = Engine::builder().step_limit(2000).build();
+    let code = "(define (sum n) (if (= n 0) 0 (+ n (sum (- n 1)))))
+                (guard (e (#t (+ e bonus)))
+                  (let ((n (an-integer-between 1 300))) (require (> (sum n) 40000)) (raise n)))";
+    let (mut outcome, mut pauses) = (engine.eval::<i64>(code), 0);
+    while outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::StepLimit) {
+        pauses += 1;
+        engine.define("bonus", pauses)?;
+        engine.define("filler", vec![0; 1000])?;
+        assert_eq!(engine.get::<i64>("bonus")?, pauses);
+        outcome = engine.resume();
+    }
+    assert!(pauses > 3);
+    assert_eq!(outcome?, 283 + pauses);
+    assert_eq!(engine.resume::<()>().unwrap_err().message(), "there is no run to resume");
+    error_of(&mut engine, "(sum 100000)");
+    assert_eq!(engine.resume::<()>().unwrap_err().message(), "there is no run to resume");
+    Ok(())
+}
+
+#[test]
+fn solutions_resume_only_when_asked() {
+    let mut engine = Engine::builder().step_limit(2000).build();
+    assert_eq!(engine.solutions::<()>("(do () (#f))").count(), 1);
+    let code = "(let ((n (an-integer-between 1 20000))) (require (= 0 (modulo n 9000))) n)";
+    let (mut solutions, mut found) = (engine.solutions::<i64>(code), Vec::new());
+    while solutions.resume() {
+        found.extend(solutions.next().and_then(Result::ok));
+    }
+    assert_eq!(found, [9000, 18000]);
+}
+
+#[test]
+fn another_thread_interrupts_a_script_or_a_native() {
+    let (mut engine, (started, start)) = (Engine::new(), std::sync::mpsc::channel());
+    let interrupter = engine.interrupter();
+    let watcher = std::thread::spawn(move || start.iter().for_each(|()| interrupter.interrupt()));
+    engine.register_fn("started", move || started.send(()));
+    engine.register_native("(spin)", |context, _| {
+        loop {
+            context.tick(1)?;
+        }
+    });
+    for body in ["(do () (#f))", "(spin)", "(begin (an-integer-starting-from 0) (fail))"] {
+        let code = format!("(guard (e (#t 0)) (started) {body})");
+        assert_eq!(error_of(&mut engine, &code).kind(), ErrorKind::Interrupted);
+    }
+    drop(engine);
+    watcher.join().unwrap();
+}
+
+#[test]
+fn a_full_heap_can_be_let_go() -> Result<()> {
+    let mut engine = Engine::builder().memory_limit(8 << 20).build();
+    engine.eval::<()>("(define all '())")?;
+    for _ in 0..2 {
+        let hoard = "(do () (#f) (set! all (cons (make-vector 500) all)))";
+        assert_eq!(error_of(&mut engine, hoard).kind(), ErrorKind::MemoryLimit);
+        assert!(engine.eval::<bool>("(pair? all)")?);
+    }
+    assert_eq!(engine.eval::<u32>("(set! all '()) (vector-length (make-vector 500000))")?, 500_000);
+    Ok(())
+}
+
+#[test]
+fn garbage_does_not_refuse_a_function_its_room() -> Result<()> {
+    let (mut engine, mut calls) = (Engine::builder().memory_limit(8 << 20).build(), 0);
+    engine.register_fn("text", move || {
+        calls += 1;
+        (calls, "x".repeat(700_000))
+    });
+    engine.register_native("(block bytes)", |context, args| {
+        let bytes = context.get(args[0])?;
+        context.reserve(bytes)?;
+        context.new_object((), bytes)
+    });
+    let repeat = "(do ((i 0 (+ i 1))) ((= i 20) (car (text))) (text) (block 3000000))";
+    assert_eq!(engine.eval::<u32>(repeat)?, 21);
+    for hoard in ["(block 9000000)", "(do ((all '() (cons (text) all))) (#f))"] {
+        assert_eq!(error_of(&mut engine, hoard).kind(), ErrorKind::MemoryLimit);
+    }
+    Ok(())
+}
