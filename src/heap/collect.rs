@@ -7,11 +7,10 @@
 //! root leads to a whole object, and the old generation is a gapless run of objects, in which a
 //! header cannot be mistaken for the car of a pair.
 
-use super::root::ROOT_BYTES;
+use super::root::{ROOT_BYTES, discard};
 use super::space::LARGE;
 use super::value::{FORWARDED, HEADER, PAIR};
 use super::{Closure, FrameInfo, Heap, Kind, Limit, NURSERY_MAX, NURSERY_MIN, Object, Ref, Value};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 const MARK: u64 = 1 << 16;
@@ -238,9 +237,7 @@ impl Heap {
     fn sweep_weak(&mut self, full: bool) {
         self.identities.sweep(full, survivor);
         for index in self.watched.sweep(full, survivor) {
-            // A panic in the `drop` of a host's object must not leave the collection half done.
-            let dead = AssertUnwindSafe(self.externals[index as usize].take());
-            _ = catch_unwind(|| drop(dead));
+            discard(self.externals[index as usize].take());
             self.vacant_externals.push(index as usize);
         }
     }

@@ -4,6 +4,7 @@
 use super::{Heap, Kind, Value};
 use std::any::Any;
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 /// A place outside the heap that holds a value, laid out like the fields of a `Kind::Cell`.
@@ -119,6 +120,17 @@ impl Heap {
         self.last_identity += 8;
         self.identities.add(value, self.last_identity, young);
         self.last_identity
+    }
+}
+
+/// A panic in the `drop` of a host's object stops here, or it would leave a collection half done.
+pub(super) fn discard(external: Option<Rc<dyn External>>) {
+    _ = catch_unwind(AssertUnwindSafe(|| drop(external)));
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        self.externals.drain(..).for_each(discard);
     }
 }
 
