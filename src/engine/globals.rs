@@ -47,7 +47,7 @@ impl Engine {
 }
 
 pub(super) fn define(vm: &mut Vm, name: &str, value: Value) {
-    let (name, env) = (Ident::Plain(vm.heap.symbol(name)), vm.names.interaction.clone());
-    let global = vm.names.redeclare(&mut vm.heap, &name, &env);
+    let name = Ident::Plain(vm.heap.symbol(name));
+    let global = vm.names.interaction.redeclare(&mut vm.heap, &name);
     vm.define(&global, value);
 }

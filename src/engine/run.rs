@@ -136,8 +136,10 @@ fn read(vm: &mut Vm, name: &str, code: &str, keeps_code: bool) -> fault::Result<
         return Err(Fault::of(Cause::TooLarge, "the limit on the size of source is 4 GiB"));
     }
     let source = Source::new(name, code);
+    vm.heap.may_overdraw = true;
     let mut script =
         crate::expand::Script::read(&mut vm.heap, source, &vm.names.interaction, false);
+    vm.heap.may_overdraw = false;
     script.unreadable.take().map_or_else(|| Ok(Program::new(script, keeps_code)), Err)
 }
 

@@ -38,10 +38,12 @@ impl<T: FromScheme> Iterator for Solutions<'_, T> {
 
     fn next(&mut self) -> Option<Result<T>> {
         let step = self.next.take()?;
-        let found = self.engine.metered(|vm| match step {
-            Step::Start(code) => evaluate(vm, &code).map(Some),
-            Step::Retry => vm.open_search().map(|open| vm.retry(&open)).transpose(),
-            Step::Resume => resume(vm).map(Some),
+        let found = self.engine.metered(|vm| {
+            vm.collecting(|vm| match step {
+                Step::Start(code) => evaluate(vm, &code).map(Some),
+                Step::Retry => vm.open_search().map(|open| vm.retry(&open)).transpose(),
+                Step::Resume => resume(vm).map(Some),
+            })
         });
         match found.transpose()? {
             Ok(value) => {

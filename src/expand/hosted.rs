@@ -1,7 +1,7 @@
 //! The host's libraries. Each is loaded when it is first imported, or one of its names is used.
 
 use super::scope::{Binding, Env, Exports};
-use super::{Expander, Ident, Namespace, Syntax};
+use super::{Expander, Global, Ident, Namespace, Syntax};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{External, Symbol};
 use crate::reader::Reader;
@@ -66,7 +66,7 @@ impl Expander<'_> {
         Ok(export.map(|(_, binding)| match binding {
             Binding::Imported(original) => {
                 let heap = self.host.heap();
-                let copy = self.names.new_global(heap, name);
+                let copy = Global::new(heap, name);
                 copy.slot.set(heap, original.slot.get());
                 copy.declared.set(true);
                 Binding::Global(copy)
@@ -80,7 +80,10 @@ impl Expander<'_> {
         if self.names.libraries.borrow().contains_key(&library.name) {
             return Ok(());
         }
-        self.register_library(library.name.clone(), |this| this.make_hosted(library))
+        let budget = self.host.heap().meter.set_budget_aside();
+        let made = self.register_library(library.name.clone(), |this| this.make_hosted(library));
+        self.host.heap().meter.restore_budget(budget);
+        made
     }
 
     fn make_hosted(&mut self, library: &HostLibrary) -> Result<Exports> {
@@ -88,7 +91,7 @@ impl Expander<'_> {
         for member in &library.members {
             let heap = self.host.heap();
             let name = heap.symbol(&member.name);
-            let global = self.names.new_global(heap, &name);
+            let global = Global::new(heap, &name);
             if let Some(function) = &member.function {
                 let function = heap.external(function.clone());
                 global.slot.set(heap, function);

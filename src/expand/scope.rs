@@ -54,6 +54,18 @@ impl Env {
         let plain = table.iter().filter(|(ident, _)| matches!(ident, Ident::Plain(_)));
         plain.map(|(ident, binding)| (ident.symbol().clone(), binding.clone())).collect()
     }
+
+    /// The variable that `ident` is here, or a new one in place of whatever else it means.
+    pub fn redeclare(&self, heap: &mut Heap, ident: &Ident) -> Rc<Global> {
+        let forward = self.forward.borrow_mut().remove(ident);
+        let global = forward.unwrap_or_else(|| match self.table.borrow().get(ident) {
+            Some(Binding::Global(global)) => global.clone(),
+            _ => Global::new(heap, ident.symbol()),
+        });
+        global.declared.set(true);
+        self.table.borrow_mut().insert(ident.clone(), Binding::Global(global.clone()));
+        global
+    }
 }
 
 impl External for Env {
@@ -134,7 +146,18 @@ pub struct Namespace {
     /// The folders of the files whose imports are being loaded.
     pub(super) import_roots: RefCell<Vec<PathBuf>>,
     envs: RefCell<Vec<Weak<Env>>>,
-    globals: RefCell<Vec<Rc<Global>>>,
+}
+
+impl Global {
+    pub(super) fn new(heap: &mut Heap, name: &Symbol) -> Rc<Global> {
+        Rc::new(Global {
+            name: name.clone(),
+            slot: heap.root(Value::ABSENT),
+            builtin: Cell::new(None),
+            declared: Cell::new(false),
+            changeable: Cell::new(false),
+        })
+    }
 }
 
 impl Namespace {
@@ -149,7 +172,6 @@ impl Namespace {
             hosted: RefCell::default(),
             libraries: RefCell::default(),
             import_roots: RefCell::default(),
-            globals: RefCell::default(),
         }
     }
 
@@ -165,30 +187,6 @@ impl Namespace {
         }
         envs.push(Rc::downgrade(&env));
         env
-    }
-
-    pub(super) fn new_global(&self, heap: &mut Heap, name: &Symbol) -> Rc<Global> {
-        let global = Rc::new(Global {
-            name: name.clone(),
-            slot: heap.root(Value::ABSENT),
-            builtin: Cell::new(None),
-            declared: Cell::new(false),
-            changeable: Cell::new(false),
-        });
-        self.globals.borrow_mut().push(global.clone());
-        global
-    }
-
-    /// The variable that `ident` is in `env`, or a new one in place of whatever else it means.
-    pub fn redeclare(&self, heap: &mut Heap, ident: &Ident, env: &Rc<Env>) -> Rc<Global> {
-        let forward = env.forward.borrow_mut().remove(ident);
-        let global = forward.unwrap_or_else(|| match env.table.borrow().get(ident) {
-            Some(Binding::Global(global)) => global.clone(),
-            _ => self.new_global(heap, ident.symbol()),
-        });
-        global.declared.set(true);
-        env.table.borrow_mut().insert(ident.clone(), Binding::Global(global.clone()));
-        global
     }
 }
 
@@ -234,9 +232,9 @@ impl Expander<'_> {
         };
         let binding = match entry {
             Some(entry) => self.builtin_binding(entry, ident.symbol(), env)?,
-            None => self.visible_hosted(ident.symbol(), env)?.unwrap_or_else(|| {
-                Binding::Global(self.names.new_global(self.host.heap(), ident.symbol()))
-            }),
+            None => self
+                .visible_hosted(ident.symbol(), env)?
+                .unwrap_or_else(|| Binding::Global(Global::new(self.host.heap(), ident.symbol()))),
         };
         env.table.borrow_mut().insert(ident.clone(), binding.clone());
         Ok(binding)
@@ -271,7 +269,7 @@ impl Expander<'_> {
                 self.transformer(&form.parts().0[2], &Scope::Top(env.clone()))
             }
             item => {
-                let global = self.names.new_global(self.host.heap(), name);
+                let global = Global::new(self.host.heap(), name);
                 global.declared.set(true);
                 global.builtin.set(Some(entry.name));
                 if let Item::Native(index) = item {
@@ -294,7 +292,7 @@ impl Expander<'_> {
         if matches!(ident, Ident::Plain(_)) && !env.forward.borrow().contains_key(ident) {
             self.resolve_top(ident, env)?;
         }
-        Ok(self.names.redeclare(self.host.heap(), ident, env))
+        Ok(env.redeclare(self.host.heap(), ident))
     }
 
     /// Whether two names mean the same, as a macro's literal must. Top-level names of one

@@ -140,7 +140,7 @@ impl Expander<'_> {
             }
         };
         if hidden && !env.forward.borrow().contains_key(ident) {
-            let global = self.names.new_global(self.host.heap(), ident.symbol());
+            let global = Global::new(self.host.heap(), ident.symbol());
             env.forward.borrow_mut().insert(ident.clone(), global);
         }
     }

@@ -243,6 +243,18 @@ impl Heap {
     }
 
     pub(super) fn plan_full_collection(&mut self) {
-        self.full_at = (self.footprint() * 3).max(FULL_AT_LEAST).min(self.cap - self.cap / 32);
+        if self.footprint() + self.cap / 16 <= self.cap {
+            self.grace = 0;
+        }
+        let most = self.cap + self.grace - self.cap / 32;
+        self.full_at = (self.footprint() * 3).max(FULL_AT_LEAST).min(most);
+    }
+
+    /// Gives a heap that is full of live data a little room, for the code that lets go of it.
+    pub fn allow_recovery(&mut self) {
+        const ROOM: usize = 1 << 20;
+        let needed = self.footprint() + self.cap / 16 + ROOM;
+        self.grace = needed.saturating_sub(self.cap).min(self.cap);
+        self.plan_full_collection();
     }
 }

@@ -65,6 +65,16 @@ impl Meter {
         self.granted.wrapping_add_signed(-self.fuel)
     }
 
+    /// Makes the work up to `restore_budget` free: loading a library costs a script no steps.
+    pub fn set_budget_aside(&mut self) -> (u64, Option<u64>) {
+        (self.steps(), self.step_limit.take())
+    }
+
+    pub fn restore_budget(&mut self, budget: (u64, Option<u64>)) {
+        self.stop_soon();
+        (self.granted, self.step_limit) = budget;
+    }
+
     /// Makes the VM stop at its next safe point.
     pub fn stop_soon(&mut self) {
         self.granted = self.steps();

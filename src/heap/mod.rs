@@ -60,6 +60,8 @@ pub struct Heap {
     /// A collection is a full one once `footprint` passes this.
     full_at: usize,
     cap: usize,
+    /// Room past the cap for a heap that a run has left full: see `allow_recovery`.
+    grace: usize,
     /// Whether `fit` allows twice the cap, for work that cannot be done again after a collection.
     pub may_overdraw: bool,
     wants_collection: bool,
@@ -96,6 +98,7 @@ impl Heap {
             unmoving_bytes: 0,
             full_at: 0,
             cap: cap.min(usize::MAX / 4),
+            grace: 0,
             may_overdraw: false,
             wants_collection: false,
             stress: std::env::var_os("AMBIT_GC_STRESS").map(|_| 0),
@@ -139,7 +142,7 @@ impl Heap {
     /// Checks that `bytes` more of memory that is never copied fit under the cap.
     pub fn fit(&self, bytes: usize) -> Result<(), Limit> {
         let total = self.footprint().saturating_add(bytes) >> u8::from(self.may_overdraw);
-        if total > self.cap { Err(Limit::Memory) } else { Ok(()) }
+        if total > self.cap + self.grace { Err(Limit::Memory) } else { Ok(()) }
     }
 
     /// Counts `bytes` that a Rust object has just taken, until the next full collection measures

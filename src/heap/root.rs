@@ -25,8 +25,8 @@ impl Slot {
         heap.store(self.value.as_ptr(), value);
     }
 
-    /// This slot's address, disguised as a fixnum so that the trail can hold it. Only a global's
-    /// slot may be asked, since globals live as long as their heap.
+    /// This slot's address, disguised as a fixnum so that the trail can hold it. Only the slot of
+    /// an assigned global may be asked, since those live as long as their heap.
     pub fn address(&self) -> Value {
         Value(std::ptr::from_ref(self) as u64)
     }

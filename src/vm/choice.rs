@@ -246,7 +246,7 @@ impl Vm {
     fn backtrack_across(&mut self, at: At) -> At {
         if self.search.choice == self.search.barrier {
             if !self.has_open_choice() {
-                return self.raise(self.exhausted(), at);
+                return self.run_out(at);
             }
             self.take_from_queue();
         }
@@ -282,7 +282,7 @@ impl Vm {
         }
     }
 
-    fn exhausted(&self) -> Fault {
+    pub(super) fn exhausted(&self) -> Fault {
         let tries = self.statistics.failures - self.run.failures_before;
         let own_amb = self.names.interaction.bindings().into_iter().any(|(name, binding)| {
             name.name() == "amb"

@@ -20,6 +20,8 @@ use std::sync::Arc;
 pub struct Links {
     /// The procedures whose code relies on each global's value.
     reliant: FxHashMap<Ref<Global>, Vec<(Weak<Unit>, Ref<Proto>)>>,
+    /// The globals that code may `set!`. They are never freed, since a trail may hold their addresses.
+    assigned: FxHashMap<Ref<Global>, Rc<Global>>,
     /// The library's procedures that the VM itself has called.
     library: FxHashMap<&'static str, Rc<Global>>,
     /// The code of every continuation.
@@ -106,7 +108,10 @@ impl Vm {
     fn unit(&mut self, expr: Expr, is_library: bool) -> Result<Rc<Unit>> {
         let mut assigned = Vec::new();
         let unit = Unit::new(expr, is_library, &mut assigned)?;
-        assigned.iter().for_each(|global| self.expect_change(global));
+        for global in assigned {
+            self.expect_change(&global);
+            self.links.assigned.insert(Ref::to(&global), global);
+        }
         self.heap.adopt(unit.clone());
         Ok(unit)
     }
@@ -127,8 +132,10 @@ impl Vm {
         if let (Value::ABSENT, Some(Item::Scheme(definition))) =
             (global.slot.get(), self.names.catalog.get(name).map(|it| it.item))
         {
-            let expr = Expander::new(self).library_definition(definition)?;
-            let unit = self.unit(expr, true)?;
+            let budget = self.heap.meter.set_budget_aside();
+            let expr = Expander::new(self).library_definition(definition);
+            self.heap.meter.restore_budget(budget);
+            let unit = self.unit(expr?, true)?;
             self.initialise(&unit, &unit.protos[0].lambda.body)?;
         }
         Ok(global.slot.get())
@@ -181,7 +188,12 @@ impl Linker for Vm {
     }
 
     fn rely(&mut self, global: &Global, proto: &Proto) {
-        let reliant = self.links.reliant.entry(Ref::to(global)).or_default();
+        let all = &mut self.links.reliant;
+        if all.len() == all.capacity() {
+            all.retain(|_, reliant| reliant.iter().any(|(unit, _)| unit.strong_count() > 0));
+            all.reserve(all.len());
+        }
+        let reliant = all.entry(Ref::to(global)).or_default();
         if reliant.len() == reliant.capacity() {
             reliant.retain(|(unit, _)| unit.strong_count() > 0);
             reliant.reserve(reliant.len());

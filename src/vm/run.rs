@@ -19,6 +19,8 @@ pub struct Run {
     /// Where a run that spent its steps can go on.
     pub suspended: Option<At>,
     pub failures_before: u64,
+    /// Whether the host is collecting its solutions, so that to run out of them is no error.
+    is_collected: bool,
 }
 
 /// The choices that a run left open.
@@ -105,9 +107,26 @@ impl Vm {
             if matches!(fault.cause, Cause::Limit(Limit::Memory)) && self.run.outer.is_empty() {
                 // This makes room for the next run, whose own collections report a lack of it.
                 _ = self.collect_while_idle();
+                self.heap.allow_recovery();
             }
         }
         outcome
+    }
+
+    /// Does `work`, in which no handler sees the failure that leaves no choice.
+    pub fn collecting<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        self.run.is_collected = true;
+        let outcome = work(self);
+        self.run.is_collected = false;
+        outcome
+    }
+
+    /// What follows the failure that leaves no choice.
+    pub(super) fn run_out(&mut self, at: At) -> At {
+        if self.run.is_collected && self.run.outer.is_empty() {
+            self.dynamic = self.dynamic_with(dynamic::HANDLERS, Value::NIL);
+        }
+        self.raise(self.exhausted(), at)
     }
 
     /// Whether a run that spent its steps can go on.

@@ -142,7 +142,8 @@ fn objects_are_borrowed_by_type() -> Result<()> {
     });
     engine.register_native("(move! from to)", |context, args| {
         let mut from = context.object_mut::<BankAccount>(args[0])?;
-        context.object_mut::<BankAccount>(args[1])?.0 += std::mem::take(&mut from.0);
+        let mut to = context.object_mut::<BankAccount>(args[1])?;
+        to.0 += std::mem::take(&mut from.0);
         context.make(())
     });
     assert!(error_of(&mut engine, "(move! mine mine)").message().contains("already in use"));

@@ -89,6 +89,15 @@ fn each_run_has_a_budget_of_its_own() -> Result<()> {
 }
 
 #[test]
+fn loading_a_library_costs_no_steps() -> Result<()> {
+    let mut engine = Engine::builder().step_limit(200).build();
+    let slow = ambit::Library::new("(slow)").source("(define n (length (iota 5000)))");
+    engine.register_library(slow.export("n", "").visible());
+    assert_eq!(engine.eval::<Vec<i64>>("(sort (map abs (list n -1)) <)")?, [1, 5000]);
+    Ok(())
+}
+
+#[test]
 fn a_run_resumes_with_its_handlers_and_choices() -> Result<()> {
     let mut engine = Engine::builder().step_limit(2000).build();
     let code = "(define (sum n) (if (= n 0) 0 (+ n (sum (- n 1)))))

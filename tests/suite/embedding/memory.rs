@@ -35,13 +35,17 @@ const PROGRAMS: &[&str] = &[
     "(let () (define-syntax m (syntax-rules () ((_) (lambda () 1)))) (let-syntax ((n m)) (n)))",
     "(letrec-syntax ((m (syntax-rules () ((_) 1) ((_ x) (m))))) (m 1))",
     "(define-macro (d x) `(list ,x)) (d 1)",
-    "(define-record-type point (make-point x) point? (x point-x)) (point-x (make-point 1))",
     "(all-solutions (guard (e (#t e)) (amb 1 (raise 2))))",
     "(call/cc (lambda (k) (string->symbol (symbol->string (gensym)))))",
-    "(define-library (l) (export g) (import (scheme base)) (begin (define (g) (list 1)))) (import (l)) (g)",
     "(eval '(let loop ((n 1)) (when (> n 0) (loop (- n 1)))) (environment '(scheme base)))",
     "(car (object))",
     "(unclosed",
+];
+
+/// What these define lasts as long as the engine, even when it is defined again.
+const LASTING: &[&str] = &[
+    "(define-record-type point (make-point x) point? (x point-x)) (point-x (make-point 1))",
+    "(define-library (l) (export g) (import (scheme base)) (begin (define (g) (list 1)))) (import (l)) (g)",
 ];
 
 fn new_engine() -> Engine {
@@ -58,8 +62,11 @@ fn a_dropped_engine_frees_everything() {
         (0..engines).for_each(|_| drop(new_engine().eval::<Handle>(program)));
         HELD.get() - before
     };
-    let leaky =
-        PROGRAMS.iter().filter(|&program| growth(program, 1) < 0 || growth(program, 200) != 0);
+    let leaky = PROGRAMS.iter().chain(LASTING).filter(|&program| {
+        // The first engine may build tables that the whole process shares.
+        growth(program, 1);
+        growth(program, 200) != 0
+    });
     assert_eq!(leaky.collect::<Vec<_>>(), [&""; 0]);
 }
 

@@ -18,6 +18,12 @@ fn error_of(engine: &mut Engine, code: &str) -> Error {
     error
 }
 
+#[test]
+fn the_manual_shows_the_example_host() {
+    let example = include_str!("../../examples/host.rs");
+    assert!(include_str!("../../../docs/embedding.md").contains(example));
+}
+
 #[derive(Clone, Default)]
 struct Captured(Arc<Mutex<Vec<u8>>>);
 
