@@ -14,9 +14,6 @@ use crate::vm::{Argument, Vm, builtins};
 const SCRATCH_KEPT: usize = 1 << 12;
 const PRETTY_WIDTH: usize = 79;
 
-/// The most code that a printed continuation shows.
-const CONTINUATION_CHARS: usize = 240;
-
 impl printer::Limited for Vm {
     fn heap_mut(&mut self) -> &mut Heap {
         &mut self.heap
@@ -29,8 +26,15 @@ impl Subject for Vm {
     }
 
     fn describe(&self, value: Value) -> Option<String> {
-        let Some((frames, _)) = self.continuation(value) else { return Vm::describe(self, value) };
-        Some(format!("#<continuation {}>", continuation::text(self, frames, CONTINUATION_CHARS)))
+        // A deep one takes long to read, and no limit can stop that once it has begun.
+        let Some((frames, _)) = self.continuation(value).filter(|_| !self.heap.meter.is_overdue())
+        else {
+            return Vm::describe(self, value);
+        };
+        Some(format!(
+            "#<continuation {}>",
+            continuation::text(self, frames, continuation::USUAL_CHARS)
+        ))
     }
 }
 

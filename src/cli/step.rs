@@ -15,7 +15,7 @@ use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-const CHOICES_SHOWN: usize = 3;
+const CHOICES_SHOWN: usize = 8;
 const KEYS: &str = "[n]ext event, next [s]olution, [e]nd, [q]uit? ";
 
 /// How far to go before the next stop.
@@ -100,17 +100,19 @@ impl Stepper {
     fn view(&self, vm: &Vm, moment: &Moment, line: &Line) -> String {
         let mut lines = vec![format!("step {}: {}", words::number(self.events), line.text)];
         lines.extend(line.span.into_iter().flat_map(|span| underlined(span, self.width)));
-        let frames = match moment.event {
-            Event::Jump { target, .. } => Some(target),
-            Event::Capture { .. } | Event::Alternative { .. } => Some(moment.frames),
-            _ => None,
-        };
-        let code = frames.map(|frames| continuation::text(vm, frames, 3 * self.width));
-        lines.extend(code.map(|code| format!("continuation: {code}")));
-        let open = choices::list(vm, vm.open_choices(), CHOICES_SHOWN, self.width, frames);
+        let code = |frames| continuation::text(vm, frames, continuation::USUAL_CHARS);
+        lines.extend(match moment.event {
+            Event::Jump { target: frames, .. } => Some(format!("continuation: {}", code(frames))),
+            Event::Capture { .. } | Event::Alternative { .. } => {
+                Some(format!("continuation: {}", code(moment.frames)))
+            }
+            _ => (vm.open_choices().next())
+                .map(|choice| format!("next continuation: {}", code(choice.continuation()))),
+        });
+        let open = choices::list(vm.open_choices(), CHOICES_SHOWN, |it| choices::in_brief(vm, it));
         lines.push(format!("open choices:{}", if open.is_empty() { " none" } else { "" }));
         lines.extend(open);
-        lines.join("\n  ") + "\n"
+        watch::folded(&lines.join("\n  ")) + "\n"
     }
 
     fn write(&mut self, vm: &Vm, text: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! `--trace` and `--stats`, and the commands that watch one input of the REPL.
 
+use super::console;
 use super::repl::Repl;
 use crate::explain::choices;
 use crate::explain::stats::Stats;
@@ -7,12 +8,13 @@ use crate::explain::trace::Narrator;
 use crate::fault::Result;
 use crate::vm::{Moment, Observer, Vm};
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::Instant;
 
 const CHOICES_SHOWN: usize = 20;
+const DEEPEST_MARGIN: usize = 20;
 
 /// Writes a line to stderr for each event.
 #[derive(Default)]
@@ -30,8 +32,12 @@ impl Observer for Trace {
 
 /// Writes `text` to stderr, after what the program has written so far.
 fn tell(vm: &Vm, text: &str) -> io::Result<()> {
-    vm.world.ports.stdout().borrow_mut().flush().map_err(|_| io::ErrorKind::BrokenPipe)?;
-    io::stderr().write_all(format!("{text}\n").as_bytes())
+    let mut stdout = vm.world.ports.stdout().borrow_mut();
+    stdout.flush().map_err(|_| io::ErrorKind::BrokenPipe)?;
+    let shares_line =
+        !stdout.at_line_start && io::stdout().is_terminal() && io::stderr().is_terminal();
+    stdout.at_line_start |= shares_line;
+    io::stderr().write_all(format!("{}{text}\n", if shares_line { "\n" } else { "" }).as_bytes())
 }
 
 /// Whoever starts runs: the VM itself, or the REPL.
@@ -92,7 +98,7 @@ impl Flags {
         }
         let (outcome, report) = counted(vm, work);
         let flushed = vm.world.ports.flush_all();
-        _ = writeln!(io::stderr(), "{report}");
+        _ = tell(vm, &report);
         outcome.and(flushed)
     }
 }
@@ -108,6 +114,16 @@ pub fn stats(repl: &mut Repl, text: &str) -> Result<()> {
 
 pub fn choices(repl: &mut Repl, _: &str) -> Result<()> {
     let Some(open) = &repl.open else { return repl.say("; No choice is open.") };
-    let lines = choices::list(repl.vm, open.choices(), CHOICES_SHOWN, repl.width(), None);
-    repl.say(&lines.join("\n"))
+    let lines = choices::list(open.choices(), CHOICES_SHOWN, |it| choices::in_full(repl.vm, it));
+    repl.say(&folded(&lines.join("\n")))
+}
+
+/// `text`, with the lines that are too long for a terminal broken at spaces.
+pub fn folded(text: &str) -> String {
+    let fold = |line: &str| {
+        let margin = " ".repeat(line.find(": ").map_or(2, |colon| colon + 2).min(DEEPEST_MARGIN));
+        let is_long = console::columns().is_some_and(|columns| line.chars().count() > columns);
+        if is_long { console::wrap(line, "", &margin) } else { line.into() }
+    };
+    text.lines().map(fold).collect::<Vec<_>>().join("\n")
 }

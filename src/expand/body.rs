@@ -61,8 +61,7 @@ impl Expander<'_> {
         scope: &Scope,
     ) -> Result<Expr> {
         let mut expr = self.expr(form, scope)?;
-        expr.written = Some(written.clone());
-        expr.macro_use = (!written.is(form)).then_some(written);
+        expr.written = Some(written);
         Ok(expr)
     }
 

@@ -248,9 +248,6 @@ impl<'host> Expander<'host> {
         self.descend(form, |this| {
             let (expansion, keyword) = this.expand_head(form, scope)?;
             let mut expr = this.expanded(&expansion, keyword, scope)?;
-            if !expansion.is(form) {
-                expr.macro_use = Some(form.clone());
-            }
             expr.written = Some(form.clone());
             Ok(expr)
         })

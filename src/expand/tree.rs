@@ -11,9 +11,7 @@ use std::rc::Rc;
 pub struct Expr {
     pub kind: ExprKind,
     pub source: Syntax,
-    /// The outermost use of a macro that expanded into `source`.
-    pub macro_use: Option<Syntax>,
-    /// The form as written, if this is the whole of what one expanded into.
+    /// The outermost form that expanded into just this, which may be the use of a macro.
     pub written: Option<Syntax>,
 }
 
@@ -117,7 +115,7 @@ impl Lambda {
 
 impl Expr {
     pub fn new(kind: ExprKind, source: &Syntax) -> Expr {
-        Expr { kind, source: source.clone(), macro_use: None, written: None }
+        Expr { kind, source: source.clone(), written: None }
     }
 
     pub fn immediate(value: Value, source: &Syntax) -> Expr {

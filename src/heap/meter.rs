@@ -53,11 +53,20 @@ impl Meter {
         self.next_poll = self.fuel.min(0) - SLICE;
         if self.interrupt.swap(false, Ordering::Relaxed) {
             Err(Limit::Interrupt)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.is_late() {
             Err(Limit::Time)
         } else {
             Ok(())
         }
+    }
+
+    /// Whether the next poll will stop the run.
+    pub fn is_overdue(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed) || self.is_late()
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// The steps spent since the heap was made.

@@ -30,7 +30,7 @@ impl<'a> Alternative<'a> {
                 && let Some(chosen) = alternatives(&site.proto.get().lambda.body, site.expr)
                     .and_then(|all| all.get(value.as_index()))
             {
-                let written = chosen.macro_use.as_ref().unwrap_or(&chosen.source);
+                let written = chosen.written.as_ref().unwrap_or(&chosen.source);
                 return known_value(chosen, frame, site)
                     .map_or(Alternative::Source(written), Alternative::Value);
             } else {

@@ -49,6 +49,9 @@ fn forms_keep_their_shape_and_lose_what_has_run() {
             "(let ((i 0)) (letrec ((go (lambda (i) (when (< i 1) (hole i) (go (+ i 1)))))) \
              (begin □ (go (+ i 1)))))",
         ),
+        ("(match (hole 1) ((a b) a) (_ 2))", "(match □ ((a b) a) (_ 2))"),
+        ("`(1 ,(hole 2) ,(+ 1 2))", "`(1 ,□ ,(+ 1 2))"),
+        ("(define-syntax-rule (twice e) (begin e e)) (twice (hole 1))", "(begin □ (hole 1))"),
         ("(+ (hole 1) (one-solution (amb 1 2)))", "(+ □ (one-solution (amb 1 2)))"),
     ] {
         assert_eq!(printed(program), code);
@@ -76,7 +79,7 @@ fn a_variable_that_would_capture_another_is_numbered() {
     );
     assert_eq!(
         printed(
-            "(define-syntax-rule (either a b) (let ((t a)) (if t t b)))
+            "(define-syntax-rule (either a b) (let ((t (begin 0 a))) (if t t b)))
              (let ((t 5)) (either (hole #f) t))"
         ),
         "(let ((t 5)) (let ((t.1 □)) (if t.1 t.1 t)))"
@@ -157,6 +160,8 @@ impl Generator {
             "(case (modulo $. 3) ((0) $.) ((1) => -) (else $.))",
             "(begin (when (odd? $.) $. $.) (unless (odd? $.) $.) $.)",
             "(either (and (odd? $.) 3) $.)",
+            "(twice (either $. $.))",
+            "(receive ($A $B) (values $. $.) $b)",
             "(let (($A $.) ($B $.)) $b)",
             "(let* (($A $.) ($B $a) ($A $b)) $b $b)",
             "((lambda ($A $B) $b) $. $.)",
@@ -204,6 +209,7 @@ impl Generator {
 /// Each program ends by calling `finish`, which is how both ways of going on give their result.
 const CHECKER: &str = "
 (define-syntax-rule (either a b) (let ((t a)) (if t t b)))
+(define-syntax-rule (twice e) (let* ((t e) (y e)) (+ t y)))
 (define x 3)
 (define (pair a b) (apply + (list (hole a) x (hole b))))
 (define finish #f)

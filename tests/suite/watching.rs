@@ -139,14 +139,19 @@ const STEP: &str = ",step (let ((a (amb 1 2 3))) (require (> a 1)) a)\n";
 #[test]
 fn a_stop_shows_the_source_the_continuation_and_the_choices() {
     assert_eq!(
-        transcript(&format!("{STEP}q\n")),
+        transcript(&format!("{STEP}n\nq\n")),
         "step 1: choice (amb 1 2 3) → 1
   <repl>:1 │ (let ((a (amb 1 2 3))) (require (> a 1)) a)
            │          ^^^^^^^^^^^
   continuation: (let ((a □)) (require (> a 1)) a)
   open choices:
-  1. (amb 1 2 3)  ; <repl>:1
-     untried:      2 3
+  1. (amb 1 2 3), untried: 2 3  ; <repl>:1
+step 2: failure (require (> a 1))
+  <repl>:1 │ (let ((a (amb 1 2 3))) (require (> a 1)) a)
+           │                        ^^^^^^^^^^^^^^^^^
+  next continuation: (let ((a □)) (require (> a 1)) a)
+  open choices:
+  1. (amb 1 2 3), untried: 2 3  ; <repl>:1
 ; Stopped.
 "
     );
@@ -171,5 +176,5 @@ fn keys_go_to_the_next_event_the_next_solution_or_the_end() {
 #[test]
 fn a_breadth_first_search_shows_the_choices_in_its_queue() {
     let search = "(parameterize ((search-order 'breadth-first)) (all-solutions (amb 1 2 3)))";
-    assert!(transcript(&format!(",step {search}")).contains("untried:      2 3\n"));
+    assert!(transcript(&format!(",step {search}")).contains("untried: 2 3  ;"));
 }

@@ -52,7 +52,7 @@ fn find<'a>(expr: &'a Expr, target: Ref<Expr>, path: &mut Vec<Step<'a>>) -> bool
 
 impl Step<'_> {
     /// Whether the hole's value is simply that of the whole. An `amb` counts as its own hole.
-    fn is_tail(&self) -> bool {
+    pub fn is_tail(&self) -> bool {
         match &self.expr.kind {
             ExprKind::If(_) => self.index > 0,
             ExprKind::Or(_) | ExprKind::Sequence(_) | ExprKind::Let(..) => {
@@ -60,6 +60,18 @@ impl Step<'_> {
             }
             ExprKind::Fix(..) | ExprKind::Choose(..) => true,
             _ => false,
+        }
+    }
+
+    /// Whether nothing of it ran before the hole.
+    pub fn is_untouched(&self) -> bool {
+        match (&self.expr.kind, &self.parts[..self.index]) {
+            (ExprKind::Fix(..) | ExprKind::Choose(..), _) => false,
+            (ExprKind::Call(_), [operator, operands @ ..]) => {
+                matches!(operator.kind, ExprKind::Global(_))
+                    && operands.iter().all(|it| matches!(it.kind, ExprKind::Constant(_)))
+            }
+            (_, before) => before.is_empty(),
         }
     }
 }
@@ -75,12 +87,17 @@ impl<'a, 'b> Waiting<'a, 'b> {
     pub fn layers(mut self) -> Vec<Term<'a>> {
         let (site, mut path) = (self.site, Vec::new());
         find(&site.proto.get().lambda.body, *site.inlined.first().unwrap_or(&site.expr), &mut path);
-        let mut layers = Vec::new();
-        for (depth, step) in path.iter().enumerate().filter(|(_, step)| !step.is_tail()) {
-            if !super::shape::only_spreads(step.expr) {
-                let written = self.as_written(step, &path[depth + 1..]);
+        let (mut layers, mut steps) = (Vec::new(), &path[..]);
+        while let [step, outer @ ..] = steps {
+            let mut covered = 1;
+            if let Some((layer, count)) = self.in_macro_use(steps) {
+                layers.push(layer);
+                covered = count;
+            } else if !step.is_tail() && !super::shape::only_spreads(step.expr) {
+                let written = self.as_written(step, outer);
                 layers.push(written.unwrap_or_else(|| self.core(step.expr, Some(step.index))));
             }
+            steps = &steps[covered..];
         }
         let (mut procedures, mut variables, mut index) = (Vec::new(), Vec::new(), 0);
         while let Some(&var) = self.names.free.get(index) {

@@ -22,6 +22,8 @@ use term::{GAP, HOLE, Term, form};
 
 /// The library's procedures that only drive a script or serve an observer.
 const UNSEEN: [&str; 2] = ["%run", "%receive"];
+/// The length that suits a continuation which is printed among other things.
+pub const USUAL_CHARS: usize = 240;
 /// A text is made from no more than this many levels at each end.
 const END_LEVELS: usize = 40;
 
@@ -116,6 +118,7 @@ fn named(vm: &Vm) -> FxHashMap<Value, Symbol> {
 pub fn datum(vm: &mut Vm, frames: Frames) -> Result<Value> {
     let (mut datum, mut shared) = (vm.heap.intern(HOLE), Shared::new());
     for level in levels(frames) {
+        vm.heap.tick(1)?;
         for layer in shared.layers(vm, level) {
             datum = layer.to_value(&mut vm.heap, datum)?;
         }

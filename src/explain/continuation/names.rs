@@ -28,6 +28,8 @@ pub struct Names<'a> {
     references: FxHashMap<Ref<Datum>, Term<'a>>,
     /// The variables that a macro made, and that the source binds.
     aliases: FxHashMap<&'a Ident, &'a Var>,
+    /// The expression that a survey is to pass over.
+    hole: Option<Ref<Expr>>,
 }
 
 fn is_alias(var: &Var) -> bool {
@@ -129,7 +131,18 @@ impl<'a> Waiting<'a, '_> {
         exprs.into_iter().for_each(|expr| self.visit(expr, &mut inside));
     }
 
+    /// The same for `expr` less its part `hole`, whose source `form` is to be shown as the hole.
+    pub fn survey_around(&mut self, expr: &'a Expr, hole: &Expr, form: &Syntax) {
+        self.names.hole = Some(Ref::to(hole));
+        self.survey([], [expr]);
+        self.names.hole = None;
+        self.names.references.insert(Ref::to(&form.datum), Term::Hole);
+    }
+
     fn visit(&mut self, expr: &'a Expr, inside: &mut FxHashSet<Ref<Var>>) {
+        if self.names.hole == Some(Ref::to(expr)) {
+            return;
+        }
         let is_call = matches!(expr.kind, ExprKind::Call(_));
         let form = expr.written.as_ref().filter(|form| !(is_call && form.is(&expr.source)));
         if let Some(keyword) = form.and_then(Syntax::head) {

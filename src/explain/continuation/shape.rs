@@ -1,13 +1,16 @@
 //! Derived forms keep their shape: the hole is put in the user's source, less what has been run.
 
 use super::frame::{Step, Waiting};
-use super::term::{Term, form, headed};
+use super::term::{HOLE_DEPTH, Term, form, headed};
 use crate::expand::{Expr, ExprKind, Syntax, Var};
 use crate::heap::{Kind, Object};
 use std::rc::Rc;
 
 /// These hand their frame over to the procedure that they are given.
 const FORWARDERS: [&str; 4] = ["apply", "call-with-current-continuation", "call/cc", "eval"];
+
+/// A macro use is looked for this many steps out from the hole.
+const MACRO_STEPS: usize = 8;
 
 /// The built-in procedure that `expr` calls, and its operands.
 fn builtin_call(expr: &Expr) -> Option<(&'static str, &[Expr])> {
@@ -27,7 +30,10 @@ pub fn library_call<'a>(call: &Expr) -> Option<Vec<Term<'a>>> {
     let written = call.written.as_ref().unwrap_or(&call.source);
     let names = written.parts().0.iter().take(2).map_while(Syntax::ident);
     let names: Vec<_> = names.map(|it| Term::Value(it.symbol().value())).collect();
-    written.head().is_some_and(|it| !it.name().starts_with('%')).then_some(names)
+    if written.head().is_some_and(|it| !it.name().starts_with('%')) {
+        return Some(names);
+    }
+    Some(vec![Term::Value(written.made_by.as_ref()?.value())])
 }
 
 /// The position of the one of `forms` that has `target` as its `part`.
@@ -39,12 +45,42 @@ fn position(forms: &[Syntax], target: &Syntax, part: Option<usize>) -> Option<us
     (!forms[first + 1..].iter().any(holds)).then_some(first)
 }
 
+fn contains(form: &Syntax, target: &Syntax, depth: usize) -> bool {
+    let items = form.list().filter(|_| depth > 0).unwrap_or_default();
+    items.iter().any(|item| item.is(target) || contains(item, target, depth - 1))
+}
+
+/// Whether `expr` has a copy of `hole`, which is written as `form`, besides that one.
+fn repeats(expr: &Expr, hole: &Expr, form: &Syntax) -> bool {
+    if std::ptr::eq(expr, hole) {
+        return false;
+    }
+    let mut found = expr.written.iter().chain([&expr.source]).any(|it| it.is(form));
+    expr.each_child(|child| found = found || repeats(child, hole, form));
+    found
+}
+
 fn bound_by(expr: &Expr) -> impl Iterator<Item = &Rc<Var>> {
     let bindings = if let ExprKind::Let(bindings, _) = &expr.kind { &bindings[..] } else { &[] };
     bindings.iter().map(|(var, _)| var)
 }
 
 impl<'a> Waiting<'a, '_> {
+    /// The macro use or quasiquote that starts by evaluating the hole, and how many `steps` it covers.
+    pub fn in_macro_use(&mut self, steps: &[Step<'a>]) -> Option<(Term<'a>, usize)> {
+        let hole = steps.first().filter(|step| !step.is_tail()).map(|it| it.parts[it.index])?;
+        let form = hole.written.as_ref()?;
+        let untouched = steps.iter().take(MACRO_STEPS).take_while(|step| step.is_untouched());
+        let (expr, written, count) =
+            untouched.zip(1..).find_map(|(&Step { expr, .. }, count)| {
+                let written = expr.written.as_ref().filter(|it| !it.is(&expr.source))?;
+                let stands = contains(written, form, HOLE_DEPTH) && !repeats(expr, hole, form);
+                stands.then_some((expr, written, count))
+            })?;
+        self.survey_around(expr, hole, form);
+        Some((self.names.verbatim(written), count))
+    }
+
     /// `step` in the form that the user wrote, if it is the test or an init of one.
     pub fn as_written(&mut self, step: &Step<'a>, outer: &[Step<'a>]) -> Option<Term<'a>> {
         let Step { expr, ref parts, index } = *step;

@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub const HOLE: &str = "□";
 pub const GAP: &str = "…";
 /// A layer's hole is never inside more lists than it is in `(let ((x □)) ...)`.
-const HOLE_DEPTH: usize = 3;
+pub const HOLE_DEPTH: usize = 3;
 /// A value gets this many characters, however little room is left.
 const LEAST_FOR_A_VALUE: usize = 16;
 
