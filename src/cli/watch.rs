@@ -14,7 +14,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 const CHOICES_SHOWN: usize = 20;
-const DEEPEST_MARGIN: usize = 20;
+const DEEPEST_MARGIN: usize = 24;
 
 /// Writes a line to stderr for each event.
 #[derive(Default)]

@@ -234,7 +234,7 @@ const CHECKER: &str = "
 
 #[test]
 fn filling_the_hole_gives_what_calling_the_continuation_gives() {
-    let programs = if std::env::var_os("AMBIT_GC_STRESS").is_some() { 20 } else { 300 };
+    let programs = 300;
     let mut script = format!("{PRELUDE}{CHECKER}");
     for seed in 0..programs {
         let mut generator =
