@@ -1,6 +1,7 @@
 //! The command line.
 
 use super::examples;
+use super::tutor::Choice;
 use crate::heap::DEFAULT_MEMORY_CAP;
 use crate::source::Source;
 use crate::vm::Vm;
@@ -16,6 +17,8 @@ pub enum Job {
     File(PathBuf),
     /// With a file to load first.
     Repl(Option<PathBuf>),
+    Lesson(Choice),
+    ListLessons,
     Stdin,
     Forms(String),
 }
@@ -54,6 +57,10 @@ fn command() -> Command {
                 .action(ArgAction::SetTrue)
                 .conflicts_with_all(["eval", "load"])
                 .help("Run the built-in example named FILE, or list the examples"),
+            option("learn", "N|FILE", "Take a lesson, or list them")
+                .num_args(0..=1)
+                .value_parser(Choice::parse)
+                .conflicts_with_all(["script", "eval", "load", "example"]),
             Arg::new("include")
                 .short('I')
                 .value_name("DIR")
@@ -115,6 +122,9 @@ impl Options {
                     examples::find(name)
                         .unwrap_or_else(|why| command().error(ErrorKind::InvalidValue, why).exit()),
                 ),
+                (None, None) if matches.contains_id("learn") => {
+                    matches.get_one("learn").cloned().map_or(Job::ListLessons, Job::Lesson)
+                }
                 (None, None) => Job::Repl(matches.get_one("load").cloned()),
                 (None, Some("-")) => Job::Stdin,
                 (None, Some(path)) => Job::File(path.into()),

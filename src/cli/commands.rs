@@ -2,8 +2,8 @@
 
 use super::console::{self, Style};
 use super::repl::Repl;
-use super::{step, watch};
-use crate::expand::{Expander, Script};
+use super::{step, tutor, watch};
+use crate::expand::{Expander, Host, Script};
 use crate::explain::reference::{self, Reference, References, Role};
 use crate::fault::{Call, Cause, Fault, Result};
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub struct Command {
     pub usage: &'static str,
     pub help: &'static str,
     /// It gets the text after the name.
-    run: fn(&mut Repl, &str) -> Result<()>,
+    pub run: fn(&mut Repl, &str) -> Result<()>,
 }
 
 macro_rules! commands {
@@ -28,6 +28,7 @@ macro_rules! commands {
         &[$(Command { name: $name, usage: $usage, help: $help, run: $run }),*]
     };
 }
+pub(super) use commands;
 
 pub static COMMANDS: &[Command] = commands! {
     "help", "", "List these commands" => help;
@@ -42,11 +43,12 @@ pub static COMMANDS: &[Command] = commands! {
     "step", "EXPR", "Run EXPR, and stop at each of those" => step::step;
     "stats", "EXPR", "Run EXPR, and count the branches that each require cuts" => watch::stats;
     "backtrace", "", "Show the calls that were waiting at the last error" => backtrace;
-    "quit", "", "Leave, as Ctrl-D does" => |_, _| Err(Fault::of(Cause::Exit(0), ""));
+    "quit", "", "Leave, as Ctrl-D does" => |repl, _| repl.leave();
 };
 
-pub fn all(_: &Repl) -> impl Iterator<Item = &'static Command> + use<> {
-    COMMANDS.iter()
+/// Those of a lesson come last, and only while one is being taken.
+pub fn all(repl: &Repl) -> impl Iterator<Item = &'static Command> + use<> {
+    COMMANDS.iter().chain(if repl.tutor.exercise.is_some() { tutor::COMMANDS } else { &[] })
 }
 
 /// Carries out `line`, which is a command without its comma. The start of a name will do, and
@@ -84,7 +86,7 @@ fn help(repl: &mut Repl, name: &str) -> Result<()> {
 
 fn references(repl: &mut Repl) -> Result<References> {
     let mut references = reference::built_in(repl.vm)?;
-    references.extend(reference::defined(repl.vm));
+    references.extend(reference::defined(repl.vm)?);
     Ok(references)
 }
 
@@ -100,7 +102,7 @@ fn doc(repl: &mut Repl, name: &str) -> Result<()> {
     };
     let origin = library.map_or(format!("a {role} of yours"), |it| format!("{role} in {it}"));
     repl.say(&Style::BOLD.paint(&usage.replace(") or (", ")\n(")))?;
-    repl.say(&console::wrap(&doc, "  ", "  "))?;
+    repl.say(&console::wrap(&doc, "  "))?;
     repl.say(&Style::FAINT.paint(&format!("  {origin}")))
 }
 
@@ -126,7 +128,8 @@ fn apropos(repl: &mut Repl, text: &str) -> Result<()> {
 fn load(repl: &mut Repl, path: &str) -> Result<()> {
     let path = path.trim_matches('"').replace("\\ ", " ");
     let at_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    repl.load(&at_home.unwrap_or(PathBuf::from(path)))
+    let source = repl.vm.read_source(&at_home.unwrap_or(PathBuf::from(path)))?;
+    repl.load(source)
 }
 
 fn time(repl: &mut Repl, text: &str) -> Result<()> {

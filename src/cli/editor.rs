@@ -58,9 +58,10 @@ impl Editor {
     }
 
     /// The next entry, which is empty after Ctrl-C and `None` after Ctrl-D.
-    pub fn read(&mut self, vm: &Vm) -> Result<Option<String>> {
+    pub fn read(&mut self, vm: &mut Vm) -> Result<Option<String>> {
         if let Some(assistant) = self.lines.helper_mut() {
-            assistant.defined = reference::defined(vm);
+            // Memory may be too short to look, and the prompt must come all the same.
+            assistant.defined = reference::defined(vm).unwrap_or_default();
         }
         match self.lines.readline(&(PROMPT, Style::BOLD.paint(PROMPT))) {
             Ok(entry) => {

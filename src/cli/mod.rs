@@ -5,10 +5,12 @@ mod commands;
 mod console;
 mod editor;
 mod examples;
+mod lesson;
 mod outline;
 mod progress;
 mod repl;
 mod step;
+mod tutor;
 mod watch;
 
 use crate::builtins::output;
@@ -20,6 +22,7 @@ use crate::source::Source;
 use crate::vm::{Program, Vm};
 use arguments::{Job, Options};
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -31,7 +34,7 @@ pub fn main() -> ExitCode {
     let options = Options::parse();
     let mut vm = Engine::builder().memory_limit(options.max_memory).build().into_vm();
     options.configure(&mut vm);
-    console::attach(&mut vm, matches!(options.job, Job::Repl(_)));
+    console::attach(&mut vm, matches!(options.job, Job::Repl(_) | Job::Lesson(_)));
     let outcome = options.watch.around(&mut vm, |vm| run(vm, &options));
     progress::make_way(None);
     let flushed = vm.world.ports.flush_all();
@@ -50,13 +53,17 @@ fn run(vm: &mut Vm, options: &Options) -> Result<()> {
         Job::Example(source) => run_source(vm, source.clone(), true).map(drop),
         Job::ListExamples => examples::list(vm),
         Job::File(path) => {
-            let source = vm.read_source(path)?;
+            let source = read_named(vm, path)?;
             run_source(vm, source, true).map(drop)
         }
         Job::Repl(first) => repl::Repl::new(vm, options).converse(|repl| {
             repl.greet()?;
-            first.as_ref().map_or(Ok(()), |path| repl.load(path))
+            first
+                .as_ref()
+                .map_or(Ok(()), |path| read_named(repl.vm, path).and_then(|it| repl.load(it)))
         }),
+        Job::Lesson(choice) => tutor::take(&mut repl::Repl::new(vm, options), choice),
+        Job::ListLessons => tutor::list(vm),
         Job::Stdin => {
             let mut stdin = vm.world.ports.stdin().borrow_mut();
             let bytes = stdin.peek_bytes(&mut vm.heap, usize::MAX)?.to_vec();
@@ -74,6 +81,14 @@ fn run(vm: &mut Vm, options: &Options) -> Result<()> {
             })
         }
     }
+}
+
+/// A file that the command line names, which the sandbox does not forbid.
+fn read_named(vm: &mut Vm, path: &Path) -> Result<Arc<Source>> {
+    let sandboxed = std::mem::take(&mut vm.sandboxed);
+    let source = vm.read_source(path);
+    vm.sandboxed = sandboxed;
+    source
 }
 
 fn run_source(vm: &mut Vm, source: Arc<Source>, is_program: bool) -> Result<Value> {

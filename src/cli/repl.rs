@@ -4,15 +4,16 @@ use super::arguments::Options;
 use super::console::{self, Style};
 use super::editor::Editor;
 use super::outline::{PROMPT, is_unfinished};
+use super::tutor::{self, Tutor};
 use super::{commands, progress};
-use crate::expand::{Binding, Expander, Host, Ident, Script, Syntax};
+use crate::expand::{Binding, Expander, Ident, Script, Syntax};
 use crate::fault::{Call, Cause, Fault, Result};
 use crate::heap::{Kind, Limit, Value};
 use crate::port::{Input, InputPort};
 use crate::source::Source;
 use crate::vm::{OpenSearch, Program, Vm};
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 /// The characters of a result that are shown.
@@ -25,8 +26,9 @@ pub struct Repl<'run> {
     options: &'run Options,
     /// The choices that `try-again` goes back to.
     pub open: Option<OpenSearch>,
-    /// The calls that were waiting at the last error.
+    /// The calls that were waiting at the last error that had any.
     pub backtrace: Vec<Call>,
+    pub tutor: Tutor,
     /// How many results have been kept, as `$1`, `$2` and so on.
     results: usize,
     is_interactive: bool,
@@ -40,6 +42,7 @@ impl<'run> Repl<'run> {
             options,
             open: None,
             backtrace: Vec::new(),
+            tutor: Tutor::default(),
             results: 0,
             is_interactive: io::stdin().is_terminal(),
             has_failed: false,
@@ -55,7 +58,12 @@ impl<'run> Repl<'run> {
         }
         let stdin = self.vm.world.ports.stdin().clone();
         while self.answer_next(&stdin)? != Answer::NoInput {}
-        Err(Fault::of(Cause::Exit(self.has_failed.into()), ""))
+        self.leave()
+    }
+
+    /// An error in a piped transcript shows in the exit status.
+    pub fn leave(&self) -> Result<()> {
+        Err(Fault::of(Cause::Exit((self.has_failed && !self.is_interactive).into()), ""))
     }
 
     pub fn greet(&mut self) -> Result<()> {
@@ -64,11 +72,11 @@ impl<'run> Repl<'run> {
         if self.is_interactive { self.say(&format!("{name}\n{help}")) } else { Ok(()) }
     }
 
-    /// Answers what a person types. An error drops the rest of its entry.
+    /// Answers what a person types.
     fn answer_entries(&mut self) -> Result<()> {
+        self.lift_limits();
         let can_edit = console::is_capable(io::stdin()) && io::stdout().is_terminal();
         let usages = commands::all(self).map(|it| (it.name.to_string(), it.usage)).collect();
-        self.lift_limits();
         let mut editor = can_edit.then(|| Editor::new(self.vm, usages)).transpose()?;
         loop {
             self.lift_limits();
@@ -82,11 +90,17 @@ impl<'run> Repl<'run> {
                 None => self.read_plainly()?,
             };
             let Some(entry) = entry else { return Ok(()) };
-            let mut input = Input::of_text(entry + "\n");
-            input.status.name = TYPED.into();
-            let input = InputPort::new(input);
-            while self.answer_next(&input)? == Answer::Given {}
+            self.answer_entry(&entry)?;
         }
+    }
+
+    /// Answers each form or command in `entry`. An error is reported, and drops the rest.
+    pub fn answer_entry(&mut self, entry: &str) -> Result<()> {
+        let mut input = Input::of_text(format!("{entry}\n"));
+        input.status.name = TYPED.into();
+        let input = InputPort::new(input);
+        while self.answer_next(&input)? == Answer::Given {}
+        Ok(())
     }
 
     /// An entry from a terminal that cannot be edited on, such as an Emacs buffer.
@@ -117,6 +131,7 @@ impl<'run> Repl<'run> {
             Ok(None) => return Ok(Answer::NoInput),
             Ok(Some(Request::Command(line))) => commands::obey(self, &line),
             Ok(Some(Request::Form(form))) => self.answer(vec![form]),
+            Err(fault) if matches!(fault.cause, Cause::Limit(Limit::Interrupt)) => Ok(()),
             // The input itself is broken, or too large to take, so to go on would fail the same way.
             Err(fault)
                 if matches!(fault.cause, Cause::File | Cause::Limit(Limit::Memory))
@@ -130,7 +145,7 @@ impl<'run> Repl<'run> {
     }
 
     /// Reports the error in `outcome`, unless it is a reason to leave.
-    pub fn survive(&mut self, outcome: Result<()>) -> Result<Answer> {
+    fn survive(&mut self, outcome: Result<()>) -> Result<Answer> {
         progress::make_way(None);
         let flushed = self.vm.world.ports.flush_all();
         let Err(fault) = outcome.and(flushed) else { return Ok(Answer::Given) };
@@ -144,7 +159,9 @@ impl<'run> Repl<'run> {
             self.start_line()?;
         }
         super::report(self.vm, &fault);
-        self.backtrace.clone_from(&fault.backtrace);
+        if !fault.backtrace.is_empty() {
+            self.backtrace.clone_from(&fault.backtrace);
+        }
         self.has_failed = true;
         Ok(Answer::Failed)
     }
@@ -186,17 +203,18 @@ impl<'run> Repl<'run> {
         self.pose(Script::new(forms, &self.vm.names.interaction))
     }
 
-    pub fn load(&mut self, path: &Path) -> Result<()> {
-        let source = self.vm.read_source(path)?;
+    /// Runs the forms of `source` as one input.
+    pub fn load(&mut self, source: Arc<Source>) -> Result<()> {
         let script = Script::read(&mut self.vm.heap, source, &self.vm.names.interaction, false);
         self.pose(script)
     }
 
     fn pose(&mut self, script: Script) -> Result<()> {
+        let is_answer = script.forms.iter().any(|form| self.tutor.is_answer(form));
         if self.solve(script)? {
             self.note("A choice is open: try-again looks for another solution.")?;
         }
-        Ok(())
+        if is_answer { tutor::check(self) } else { Ok(()) }
     }
 
     /// Runs `script` as a new problem, shows its result, and says whether it left a choice open.
@@ -303,7 +321,7 @@ impl<'run> Repl<'run> {
 }
 
 #[derive(PartialEq)]
-pub enum Answer {
+enum Answer {
     Given,
     Failed,
     NoInput,

@@ -60,9 +60,8 @@ impl Expander<'_> {
         };
         let library = self.names.host_library(offers).filter(|_| is_open && name.is_interned());
         let Some(library) = library else { return Ok(None) };
-        self.load_hosted(&library)?;
-        let exports = self.names.libraries.borrow().get(&library.name).cloned().flatten();
-        let export = exports.iter().flat_map(|it| it.iter()).find(|export| export.0 == *name);
+        let exports = self.hosted_exports(&library)?;
+        let export = exports.iter().find(|export| export.0 == *name);
         Ok(export.map(|(_, binding)| match binding {
             Binding::Imported(original) => {
                 let heap = self.host.heap();
@@ -84,6 +83,12 @@ impl Expander<'_> {
         let made = self.register_library(library.name.clone(), |this| this.make_hosted(library));
         self.host.heap().meter.restore_budget(budget);
         made
+    }
+
+    /// What `library` exports, in the order of its members.
+    pub fn hosted_exports(&mut self, library: &HostLibrary) -> Result<Exports> {
+        self.load_hosted(library)?;
+        Ok(self.names.libraries.borrow().get(&library.name).cloned().flatten().unwrap_or_default())
     }
 
     fn make_hosted(&mut self, library: &HostLibrary) -> Result<Exports> {

@@ -286,6 +286,12 @@ impl Expander<'_> {
         self.resolve_top(&ident, &self.names.builtins.clone())
     }
 
+    /// Whether `binding` is the library's own macro `name`.
+    pub fn is_built_in_macro(&mut self, name: &str, binding: &Binding) -> Result<bool> {
+        Ok(self.names.catalog.get(name).is_some()
+            && matches!((self.builtin(name)?, binding), (Binding::Macro(a), Binding::Macro(b)) if Rc::ptr_eq(&a, b)))
+    }
+
     /// The variable that a top-level definition of `ident` sets.
     pub fn declare_global(&mut self, ident: &Ident, env: &Rc<Env>) -> Result<Rc<Global>> {
         // A built-in keeps its value until the definition has run.

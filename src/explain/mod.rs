@@ -2,6 +2,7 @@
 
 pub mod choices;
 pub mod continuation;
+#[cfg(feature = "cli")]
 pub mod reference;
 pub mod stats;
 pub mod trace;

@@ -1,9 +1,9 @@
 //! What there is to say about each name, for the REPL's help and for `docs/reference.md`.
 
 use crate::compile::Linker;
-use crate::expand::{Binding, Entry, Expander, Item, Script, Syntax};
+use crate::expand::{Binding, Entry, Expander, HostLibrary, Item, Script, Syntax};
 use crate::fault::Result;
-use crate::heap::Value;
+use crate::heap::{Symbol, Value};
 use crate::source::Source;
 use crate::vm::Vm;
 use std::collections::BTreeMap;
@@ -30,29 +30,58 @@ pub type References = BTreeMap<String, Reference>;
 /// Every public name that needs no definition. This loads the whole library.
 pub fn built_in(vm: &mut Vm) -> Result<References> {
     let entries = vm.names.catalog.entries.iter().filter(|entry| entry.is_public());
-    entries.map(|entry| Ok((entry.name.into(), describe(vm, entry)?))).collect()
+    let own = entries.map(|entry| Ok((entry.name.into(), describe(vm, entry)?)));
+    let mut references = own.collect::<Result<References>>()?;
+    let libraries = vm.names.hosted.borrow().clone();
+    for library in libraries {
+        let exports = Expander::new(vm).hosted_exports(&library)?;
+        for (member, (_, binding)) in library.exports().zip(exports.iter()) {
+            let (role, usage) = use_of(vm, &member.name, value_of(binding));
+            let (library, doc) = (Some(library.name.clone()), member.doc.clone());
+            references.insert(member.name.clone(), Reference { role, usage, library, doc });
+        }
+    }
+    Ok(references)
 }
 
 /// The names that the user has defined, or imported from libraries of their own.
-pub fn defined(vm: &Vm) -> References {
-    let describe = |name: &str, binding| {
-        let ((role, usage), doc) = match binding {
-            Binding::Global(global) | Binding::Imported(global) => {
-                let value = global.slot.get();
-                if value == Value::ABSENT || global.builtin.get().is_some() {
-                    return None;
-                }
-                (use_of(vm, name, value), format!("Its value is {}.", vm.brief(value)))
-            }
-            Binding::Macro(_) if vm.names.catalog.get(name).is_none() => {
-                ((Role::Syntax, format!("({name} ...)")), "A macro.".into())
-            }
-            _ => return None,
-        };
-        Some((name.to_string(), Reference { role, usage, library: None, doc }))
-    };
-    let bindings = vm.names.interaction.bindings().into_iter();
-    bindings.filter_map(|(name, binding)| describe(name.name(), binding)).collect()
+pub fn defined(vm: &mut Vm) -> Result<References> {
+    let mut references = References::new();
+    for (name, binding) in vm.names.interaction.bindings() {
+        if is_the_users(vm, &name, &binding)? {
+            let value = value_of(&binding);
+            let (role, usage) = use_of(vm, name.name(), value);
+            let doc =
+                value.map_or("A macro.".into(), |it| format!("Its value is {}.", vm.brief(it)));
+            references.insert(name.name().into(), Reference { role, usage, library: None, doc });
+        }
+    }
+    Ok(references)
+}
+
+fn is_the_users(vm: &mut Vm, name: &Symbol, binding: &Binding) -> Result<bool> {
+    let offers = |library: &HostLibrary| library.exports().any(|it| it.name == name.name());
+    if let Some(library) = vm.names.host_library(offers) {
+        let exports = Expander::new(vm).hosted_exports(&library)?;
+        if exports.iter().any(|it| it.0 == *name && value_of(&it.1) == value_of(binding)) {
+            return Ok(false);
+        }
+    }
+    Ok(match binding {
+        Binding::Global(global) | Binding::Imported(global) => {
+            global.slot.get() != Value::ABSENT && global.builtin.get().is_none()
+        }
+        Binding::Macro(_) => !Expander::new(vm).is_built_in_macro(name.name(), binding)?,
+        _ => false,
+    })
+}
+
+/// `None` for syntax.
+fn value_of(binding: &Binding) -> Option<Value> {
+    match binding {
+        Binding::Global(global) | Binding::Imported(global) => Some(global.slot.get()),
+        _ => None,
+    }
 }
 
 fn describe(vm: &mut Vm, entry: &Entry) -> Result<Reference> {
@@ -68,14 +97,23 @@ fn describe(vm: &mut Vm, entry: &Entry) -> Result<Reference> {
         Item::Scheme(definition) => {
             let global = Expander::new(vm).library_global(entry.name)?;
             let value = vm.value(&global)?;
-            (use_of(vm, entry.name, value), definition.doc)
+            (use_of(vm, entry.name, Some(value)), definition.doc)
         }
     };
-    Ok(Reference { role, usage, library: Some(entry.library.into()), doc: doc.trim().into() })
+    let (usage, doc) = leading_usage(entry.name, doc.trim()).unwrap_or((usage, doc.trim().into()));
+    Ok(Reference { role, usage, library: Some(entry.library.into()), doc })
+}
+
+/// A doc may start with a use of `name` that reads better than its patterns. This parts the two.
+fn leading_usage(name: &str, doc: &str) -> Option<(String, String)> {
+    let (usage, words) = doc.strip_prefix('`')?.split_once("` ")?;
+    let (initial, rest) = words.split_at_checked(1)?;
+    usage.starts_with(&format!("({name} ")).then(|| (usage.into(), initial.to_uppercase() + rest))
 }
 
 /// How `value` is used as `name`, which may not be the name that it was made with.
-fn use_of(vm: &Vm, name: &str, value: Value) -> (Role, String) {
+fn use_of(vm: &Vm, name: &str, value: Option<Value>) -> (Role, String) {
+    let Some(value) = value else { return (Role::Syntax, format!("({name} ...)")) };
     let own = format!("({}", vm.procedure_name(value).as_deref().unwrap_or("procedure"));
     match vm.signature(value) {
         Some(signature) => (Role::Procedure, signature.replace(&own, &format!("({name}"))),
@@ -107,8 +145,6 @@ fn patterns(vm: &mut Vm, name: &str, source: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::builtins::BUILTINS;
-    use crate::heap::DEFAULT_MEMORY_CAP;
 
     const PREFACE: &str = "# Reference
 
@@ -119,7 +155,7 @@ This page is made from the declarations, by `AMBIT_REWRITE=1 cargo test --lib re
 ";
 
     fn references() -> References {
-        built_in(&mut Vm::new(&BUILTINS, DEFAULT_MEMORY_CAP)).unwrap()
+        built_in(&mut crate::Engine::new().into_vm()).unwrap()
     }
 
     fn page() -> String {

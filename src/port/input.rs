@@ -11,6 +11,7 @@ use std::cell::{LazyCell, RefCell};
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// An unfinished token longer than this is not scanned again until it has grown by half.
 const LONG_TOKEN: usize = 1 << 20;
@@ -31,6 +32,8 @@ pub struct Input {
     text_taken: usize,
     /// The lines that were dropped from the front of `text`.
     lines_dropped: usize,
+    /// A copy of the end of `text`, for the forms in it to share until more arrives.
+    as_source: Option<Arc<Source>>,
     /// Whether `#!fold-case` holds.
     folded: bool,
 }
@@ -48,6 +51,7 @@ impl Input {
             text: String::new(),
             text_taken: 0,
             lines_dropped: 0,
+            as_source: None,
             folded: false,
         }
     }
@@ -185,20 +189,18 @@ impl Input {
     /// As `read_datum`, for source code, whose spans are in a copy of its lines. Blanks up to the
     /// end of its last line go with it, so that it can read the lines that follow.
     pub fn read_form(&mut self, heap: &mut Heap) -> Result<Option<Datum>> {
-        const MOST_CONTEXT: usize = 200;
         let scanner = self.scan_datum(heap)?;
-        let (before, after) = (&self.text[..self.text_taken], &self.text[scanner.at..]);
-        let in_line = |c: &char| !matches!(c, '\n' | '\r');
-        let lead = before.chars().rev().take(MOST_CONTEXT).take_while(in_line);
-        let rest: String = after.chars().take(MOST_CONTEXT).take_while(in_line).collect();
-        let start = before.len() - lead.map(char::len_utf8).sum::<usize>();
-        let padding = "\n".repeat(self.lines_dropped + count_lines(before));
-        let at = padding.len() + before.len() - start;
-        let text = padding + &self.text[start..scanner.at + rest.len()];
-        let mut reader = Reader::within(Source::new(&self.status.name, text), at, self.folded);
+        let before = &self.text[..self.text_taken];
+        let source = self.as_source.get_or_insert_with(|| {
+            let padding = "\n".repeat(self.lines_dropped + count_lines(before));
+            let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+            Source::new(&self.status.name, padding + &self.text[line_start..])
+        });
+        let at = source.text.len() - (self.text.len() - self.text_taken);
+        let mut reader = Reader::within(source.clone(), at, self.folded);
         (self.text_taken, self.folded) = (scanner.at, scanner.folded);
-        let is_last = rest.trim().is_empty() || rest.trim().starts_with(';');
-        if is_last && after.contains('\n') {
+        let rest = self.text[self.text_taken..].trim_start_matches([' ', '\t', '\r']);
+        if rest.starts_with(['\n', ';']) && rest.contains('\n') {
             self.read_line(heap, |_, _| Ok(()))?;
         }
         reader.next(heap)
@@ -232,6 +234,7 @@ impl Input {
     /// Adds at least one character to `text`, unless the input has ended.
     fn decode_more(&mut self, heap: &mut Heap) -> Result<bool> {
         const LONGEST_CHARACTER: usize = 4;
+        self.as_source = None;
         let mut ended = false;
         loop {
             let pending = &self.bytes[self.bytes_taken..];

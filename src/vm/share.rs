@@ -79,3 +79,40 @@ impl Share {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::builtins::BUILTINS;
+    use crate::expand::Script;
+    use crate::source::Source;
+    use crate::vm::Program;
+    use std::cell::RefCell;
+    use std::rc::Rc;
+
+    /// The shares that are seen while `choices` are searched with a long wait on each branch.
+    fn shares(choices: &str) -> Vec<Option<f64>> {
+        let (mut vm, mut share) = (Vm::new(&BUILTINS, 1 << 28), Share::default());
+        let seen = Rc::new(RefCell::new(Vec::new()));
+        let noted = seen.clone();
+        vm.on_safe_point = Some(Box::new(move |vm| {
+            if vm.statistics.choices > 0 && vm.is_collecting() {
+                noted.borrow_mut().push(share.look(vm));
+            }
+        }));
+        let text = format!("(n-solutions 8 (begin {choices} (do ((i 0 (+ i 1))) ((= i 40000)))))");
+        let script =
+            Script::read(&mut vm.heap, Source::new("", text), &vm.names.interaction, false);
+        vm.run(Program::new(script, false)).unwrap();
+        let mut seen = seen.take();
+        seen.dedup();
+        seen
+    }
+
+    #[test]
+    fn the_share_counts_choices_that_have_closed() {
+        let eighths = Vec::from_iter((0..8).map(|done| Some(f64::from(done) / 8.0)));
+        assert_eq!(shares("(an-element-of '(a b c d)) (amb 1 2)"), eighths);
+        assert_eq!(shares("(an-integer-starting-from 1)"), [None]);
+    }
+}

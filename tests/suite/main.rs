@@ -5,6 +5,12 @@ mod command;
 mod continuations;
 mod embedding;
 mod examples;
+#[cfg(unix)]
+mod interactive;
+mod lessons;
+mod repl;
 mod scripts;
 mod streams;
+#[cfg(unix)]
+mod terminal;
 mod watching;

@@ -1,0 +1,185 @@
+//! Transcripts that are piped into the REPL.
+
+use crate::command::{Outcome, ambit, finish, scratch};
+
+const OPEN: &str = "; A choice is open: try-again looks for another solution.";
+const NO_MORE: &str = "; There are no more solutions.";
+
+fn pipe(args: &[&str], transcript: &str) -> Outcome {
+    finish(&mut ambit(args), transcript)
+}
+
+/// The lines that `transcript` prints. It must have no error.
+fn answers(transcript: &str) -> Vec<String> {
+    let outcome = pipe(&[], transcript);
+    assert!(outcome.status == Some(0) && outcome.stderr.is_empty(), "{outcome:#?}");
+    outcome.stdout.lines().map(String::from).collect()
+}
+
+#[test]
+fn results_are_written_and_kept() {
+    let transcript = "\"a\" (define x 1)\n(values 2 #\\b) (values) (display 'c) (list $1 $3)";
+    assert_eq!(answers(transcript), ["\"a\"", "2", "#\\b", "c", "(\"a\" #\\b)"]);
+    assert_eq!(answers("'#0=(1 . #0#)"), ["#0=(1 . #0#)"]);
+    assert_eq!(answers("#!fold-case 'A\n'B ; the end"), ["a", "b"]);
+}
+
+#[test]
+fn there_are_three_ways_to_try_again() {
+    let transcript = "(amb 1 2 3 4) try-again (try-again) (amb) (amb) try-again";
+    assert_eq!(answers(transcript), ["1", OPEN, "2", "3", "4", NO_MORE, NO_MORE]);
+    assert_eq!(
+        answers("(define x (amb 1 2)) x try-again x")[1..],
+        ["1", "; Found another solution.", "2"]
+    );
+}
+
+#[test]
+fn only_a_choice_of_its_own_makes_an_input_the_search() {
+    let transcript = "(amb 1 2 3) (+ 5 5) (all-solutions (amb 'a 'b)) try-again
+                      (let ((x (amb 7 8))) (require (even? x)) x) try-again";
+    assert_eq!(answers(transcript), ["1", OPEN, "10", "(a b)", "2", "8", NO_MORE]);
+}
+
+#[test]
+fn trying_again_undoes_the_search_but_not_the_looking_around() {
+    let transcript =
+        "(define a 0) (define b 0) (let ((x (amb 1 2))) (set! a (+ a x)) a) (set! b 5) try-again b";
+    assert_eq!(answers(transcript), ["1", OPEN, "2", "5"]);
+}
+
+#[test]
+fn the_users_own_amb_and_try_again_come_first() {
+    let transcript = "(define (try-again) 'mine) (define-syntax amb (syntax-rules () ((_) 'too))) (try-again) (amb)";
+    assert_eq!(answers(transcript), ["mine", "too"]);
+}
+
+#[test]
+fn a_continuation_outlives_its_input() {
+    assert_eq!(
+        answers("(define k #f) (+ 1 (call/cc (lambda (c) (set! k c) 1))) (k 5) 'on"),
+        ["2", "6", "on"]
+    );
+}
+
+#[test]
+fn a_form_can_read_what_follows_it() {
+    let transcript = "(read) (not code)\r\n(read-line) ; next\r\nany (text\r\n(read-char)z 1";
+    assert_eq!(answers(transcript), ["(not code)", "\"any (text\"", "#\\z", "1"]);
+}
+
+#[test]
+fn an_error_is_reported_and_the_rest_goes_on() {
+    let transcript = format!(
+        "(amb 1 2)\n{}(list\n  (car 5))\n)\n(require #f)\n,nonesuch\ntry-again\n(+ 1",
+        ";\n".repeat(50_000)
+    );
+    let Outcome { status, stdout, stderr } = pipe(&[], &transcript);
+    assert_eq!((status, stdout), (Some(1), format!("1\n{OPEN}\n2\n")));
+    for part in [
+        "<stdin>:50003:3",
+        "<stdin>:50004:1",
+        "no choice is left",
+        "no command ,nonesuch",
+        "<stdin>:50008:",
+    ] {
+        assert!(stderr.contains(part), "{part} is not in {stderr}");
+    }
+}
+
+#[test]
+fn exit_and_quit_leave_at_once() {
+    let outcomes = ["1 (exit 3) 2", "1\n,quit\n2", "1 (car 0)\n,q\n2"].map(|it| pipe(&[], it));
+    assert!(outcomes.iter().all(|outcome| outcome.stdout == "1\n"));
+    assert_eq!(outcomes.map(|outcome| outcome.status), [3, 0, 1].map(Some));
+}
+
+#[test]
+fn each_input_has_its_own_limits() {
+    let transcript = "(define (spin n) (if (= n 0) 'done (spin (- n 1)))) (spin 600) (spin -1) (spin 600) (spin 600)";
+    for (flag, limit, name) in
+        [("--max-steps", "1000", "step limit"), ("--timeout", "2", "time limit")]
+    {
+        let outcome = pipe(&[flag, limit], transcript);
+        assert_eq!(outcome.stdout, "done\n".repeat(3));
+        assert!(outcome.stderr.contains(name), "{outcome:#?}");
+    }
+    let outcome = pipe(&["--max-memory", "16M"], "(define (f) (+ 1 (f))) (f) 'on");
+    assert_eq!((outcome.stdout.as_str(), outcome.stderr.contains("memory limit")), ("on\n", true));
+}
+
+#[test]
+fn files_load_by_flag_and_by_command() {
+    let path = scratch("repl-load").join("my file.scm");
+    std::fs::write(&path, "(define x (amb 1 2))").unwrap();
+    let path = path.to_str().unwrap();
+    let expected = format!("{OPEN}\n1\n");
+    assert_eq!(pipe(&["--sandbox", "-i", path], "x").stdout, expected);
+    assert_eq!(pipe(&[], &format!(",load {path}\nx")).stdout, expected);
+    assert!(pipe(&["--sandbox"], &format!(",load {path}")).stderr.contains("sandbox"));
+    let missing = pipe(&["-i", "missing.scm"], "1");
+    assert_eq!((missing.status, missing.stdout.as_str()), (Some(1), "1\n"));
+}
+
+#[test]
+fn all_shows_a_hundred_solutions_at_a_time() {
+    assert_eq!(answers("(amb 1 2 3)\n,all")[2..], ["2", "3", NO_MORE]);
+    let lines = answers(",all (an-integer-starting-from\n1)\n,all");
+    assert_eq!(lines[99..102], ["100", "; Stopped after 100: ,all goes on.", "101"]);
+    assert_eq!(lines.len(), 202);
+}
+
+#[test]
+fn names_are_documented_and_found() {
+    let docs = answers("(define (fold-up a . b) a)\n,doc make-vector\n,doc call/cc\n,doc n-solutions\n,doc fold-up").join("\n");
+    for part in [
+        "(make-vector len [fill])",
+        "procedure in (scheme base)",
+        "(call/cc receiver)",
+        "(n-solutions count expression)",
+        "(fold-up a b ...)",
+    ] {
+        assert!(docs.contains(part), "{part} is not in {docs}");
+    }
+    let names = |transcript| {
+        Vec::from_iter(
+            answers(transcript).iter().map(|it| it.split(' ').next().unwrap().to_string()),
+        )
+    };
+    assert_eq!(
+        names("(define my-permutation 1)\n,apropos PERMUTATION"),
+        ["a-permutation-of", "my-permutation"]
+    );
+    assert!(names(",apropos lexicographic order").contains(&"a-permutation-of".into()));
+    assert!(names(",help").contains(&",apropos".into()));
+    assert!(pipe(&[], ",doc").stderr.contains(",doc NAME"));
+}
+
+#[test]
+fn expansion_reaches_subforms_and_respects_scope() {
+    let macros =
+        "(define-syntax swap! (syntax-rules () ((_ a b) (let ((t a)) (set! a b) (set! b t)))))
+                  (define-macro (twice x) `(begin ,x ,x))\n";
+    let expand = |form: &str| answers(&format!("{macros},expand {form}")).join(" ");
+    assert_eq!(
+        expand("(lambda (t u) (swap! t u))"),
+        "(lambda (t u) (let ((t.1 t)) (set! t u) (set! u t.1)))"
+    );
+    assert_eq!(
+        expand("(f (twice (twice 1)) '(twice 2))"),
+        "(f (begin (begin 1 1) (begin 1 1)) '(twice 2))"
+    );
+    assert_eq!(expand("(let ((twice car)) (twice 1))"), "(let ((twice car)) (twice 1))");
+    assert_eq!(expand("(define twice 1)\n(twice 3)"), "(define twice 1) 3");
+}
+
+#[test]
+fn time_and_backtrace_report_on_a_run() {
+    let timed = answers(",time (+ 1 2)");
+    assert!(timed[0] == "3" && timed[1].ends_with(" steps"), "{timed:?}");
+    let outcome =
+        pipe(&[], "(define (f n) (if (= n 0) (car n) (+ 1 (f (- n 1)))))\n(f 9)\n,bad\n,backtrace");
+    let expected =
+        "in f, at <stdin>:1:27\n    (car n)\nin f, at <stdin>:1:40, 9 times\n    (f (- n 1))\n";
+    assert_eq!(outcome.stdout, expected);
+}
