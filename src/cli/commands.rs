@@ -102,7 +102,7 @@ fn doc(repl: &mut Repl, name: &str) -> Result<()> {
     };
     let origin = library.map_or(format!("a {role} of yours"), |it| format!("{role} in {it}"));
     repl.say(&Style::BOLD.paint(&usage.replace(") or (", ")\n(")))?;
-    repl.say(&console::wrap(&doc, "  "))?;
+    repl.say(&console::wrap(&doc, "  ", "  "))?;
     repl.say(&Style::FAINT.paint(&format!("  {origin}")))
 }
 

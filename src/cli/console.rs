@@ -21,10 +21,10 @@ pub fn columns() -> Option<usize> {
     io::stdout().is_terminal().then(|| size().map_or(80, |(width, _)| width.0.into()))
 }
 
-/// `prose` in lines that are easy to read, each after `margin`.
-pub fn wrap(prose: &str, margin: &str) -> String {
+/// `prose` in lines that are easy to read, the first after `lead` and the others after `margin`.
+pub fn wrap(prose: &str, lead: &str, margin: &str) -> String {
     let options = textwrap::Options::new(columns().unwrap_or(80).min(88))
-        .initial_indent(margin)
+        .initial_indent(lead)
         .subsequent_indent(margin)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);

@@ -199,7 +199,7 @@ fn prose(text: &str) -> String {
         }
         let words: String =
             paragraph.trim().replace('\n', " ").split('`').enumerate().map(piece).collect();
-        console::wrap(&words, "").replace(NO_BREAK, " ")
+        console::wrap(&words, "", "").replace(NO_BREAK, " ")
     });
     paragraphs.collect::<Vec<_>>().join("\n\n")
 }
