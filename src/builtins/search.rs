@@ -1,9 +1,23 @@
 //! The natives of `(ambit search)`, and the parts that `scheme/lib/search.scm` is built from.
 
-use super::equality::equal;
-use crate::fault::{Cause, Fault};
-use crate::heap::{Pair, Value};
+use super::equality::{equal, equal_hash};
+use crate::fault::{Cause, Fault, Result};
+use crate::heap::{Heap, Pair, Value};
 use crate::vm::{List, Vector, builtins};
+
+/// Up to this many elements, comparing every two is quicker than hashing them.
+const FEW: usize = 32;
+
+fn all_differ(heap: &mut Heap, mut items: impl Iterator<Item = Value> + Clone) -> Result<bool> {
+    while let Some(item) = items.next() {
+        for other in items.clone() {
+            if equal(heap, item, other)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
 
 builtins! {
     library = "(ambit search)";
@@ -16,13 +30,20 @@ builtins! {
 
     /// Returns whether no two elements of `list` are `equal?`.
     "distinct?" => fn is_distinct(vm, list: List) {
-        let mut items = list.head.items();
-        while let Some(item) = items.next() {
-            vm.heap.tick(list.len / 2)?;
-            for other in items.clone() {
-                if item == other || (item.is_pointer() && equal(&mut vm.heap, item, other)?) {
-                    return Ok(Value::FALSE);
-                }
+        let heap = &mut vm.heap;
+        if list.len <= FEW {
+            return Ok(all_differ(heap, list.head.items())?.into());
+        }
+        heap.reserve(list.len * size_of::<(u64, Value)>())?;
+        heap.tick(list.len)?;
+        let mut hashed = Vec::with_capacity(list.len);
+        for item in list.head.items() {
+            hashed.push((equal_hash(heap, item)?, item));
+        }
+        hashed.sort_unstable_by_key(|&(hash, _)| hash);
+        for alike in hashed.chunk_by(|a, b| a.0 == b.0) {
+            if !all_differ(heap, alike.iter().map(|&(_, item)| item))? {
+                return Ok(Value::FALSE);
             }
         }
         Ok(Value::TRUE)

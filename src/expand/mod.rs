@@ -124,8 +124,8 @@ pub struct Expander<'host> {
     budget: Budget,
     depth: usize,
     lambda_depth: usize,
-    /// The `amb-let` names mentioned inside lambdas still being expanded, with their depths.
-    mentioned: Vec<(Rc<Var>, usize)>,
+    /// The `amb-let` names mentioned inside lambdas still being expanded.
+    mentioned: Vec<search::Mention>,
     /// The scopes that hold macros, which hold those scopes in turn until they are emptied.
     macro_scopes: Vec<Scope>,
     /// How many `include`s deep the form being expanded is.

@@ -39,6 +39,7 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
                 let items = it.expr(items, &scope)?;
                 let pool = it.call_builtin("%make-pool", [items], init)?;
                 let pool = it.once("pool", pool, &mut steps, init);
+                choose_the_rest.push(Step::Run(call(&pool, init)));
                 let draw = |name| Ok((name, it.call_builtin("%draw", [call(&pool, name)], name)?));
                 names.iter().map(draw).collect::<Result<_>>()?
             }
@@ -56,6 +57,15 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
     steps.push(Step::Bind(vec![(result.clone(), it.body(body, form, &scope)?)]));
     steps.extend(choose_the_rest);
     Ok(nest(steps, Expr::local(&result, form), form))
+}
+
+/// An `amb-let` name that a lambda mentions. The lambda holds a copy of its value, which stays when
+/// the choice is undone.
+pub struct Mention {
+    getter: Rc<Var>,
+    /// How many lambdas are around the `amb-let`.
+    depth: usize,
+    copy: Rc<Var>,
 }
 
 fn call(getter: &Rc<Var>, form: &Syntax) -> Expr {
@@ -85,13 +95,15 @@ impl Expander<'_> {
     }
 
     pub(super) fn lazy_reference(&mut self, getter: Rc<Var>, depth: usize, form: &Syntax) -> Expr {
-        let reference = call(&getter, form);
-        if depth < self.lambda_depth
-            && !self.mentioned.iter().any(|(known, _)| Rc::ptr_eq(known, &getter))
-        {
-            self.mentioned.push((getter, depth));
+        if depth == self.lambda_depth {
+            return call(&getter, form);
         }
-        reference
+        if let Some(known) = self.mentioned.iter().find(|it| Rc::ptr_eq(&it.getter, &getter)) {
+            return Expr::local(&known.copy, form);
+        }
+        let copy = Var::new(&getter.name);
+        self.mentioned.push(Mention { getter, depth, copy: copy.clone() });
+        Expr::local(&copy, form)
     }
 
     /// Has `expand` expand a lambda. The `amb-let` names that it mentions are chosen just before,
@@ -104,8 +116,8 @@ impl Expander<'_> {
         self.lambda_depth += 1;
         let lambda = expand(self);
         self.lambda_depth -= 1;
-        let here = self.mentioned.extract_if(.., |(_, depth)| *depth == self.lambda_depth);
-        let steps = here.map(|(getter, _)| call(&getter, form)).chain([lambda?]);
-        Ok(Expr::sequence(steps.collect(), form))
+        let here = self.mentioned.extract_if(.., |it| it.depth == self.lambda_depth);
+        let copies = here.map(|it| (it.copy, call(&it.getter, form))).collect();
+        Ok(nest(vec![Step::Bind(copies)], lambda?, form))
     }
 }

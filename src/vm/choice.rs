@@ -165,8 +165,11 @@ impl Vm {
     /// Returns from the frame `at` with each value from `first` to `last` in turn.
     #[inline(always)]
     pub(super) fn choose(&mut self, at: At, first: Value, last: Value, is_generator: bool) -> At {
-        let (value, Some(next)) = take(first, last) else {
-            return Vm::give_back(at.fp, take(first, last).0);
+        let (value, next) = take(first, last);
+        // In a fair search, even a generator's only value waits for its turn.
+        let Some(next) = next.or((is_generator && self.search.breadth_first).then_some(first))
+        else {
+            return Vm::give_back(at.fp, value);
         };
         let choice = self.new_choice(at, next, last);
         if self.is_watched() {

@@ -8,8 +8,10 @@ mod examples;
 #[cfg(unix)]
 mod interactive;
 mod lessons;
+mod random;
 mod repl;
 mod scripts;
+mod search;
 mod streams;
 #[cfg(unix)]
 mod terminal;

@@ -1,0 +1,90 @@
+;; Programs in the manner of SICP's section 4.3 and its exercises, which define their own helpers.
+(include "check.inc")
+
+(define (require p) (if (not p) (amb)))
+(define (an-element-of items) (require (not (null? items))) (amb (car items) (an-element-of (cdr items))))
+(define (an-integer-starting-from n) (amb n (an-integer-starting-from (+ n 1))))
+(define (an-integer-between low high) (require (<= low high)) (amb low (an-integer-between (+ low 1) high)))
+(define (distinct? items) (or (null? items) (and (not (member (car items) (cdr items))) (distinct? (cdr items)))))
+(define (prime? n) (and (> n 1) (null? (all-solutions (require (= 0 (remainder n (an-integer-between 2 (- n 1)))))))))
+
+(define (prime-sum-pair as bs)
+  (let ((a (an-element-of as)) (b (an-element-of bs)))
+    (require (prime? (+ a b)))
+    (list a b)))
+(check (all-solutions (prime-sum-pair '(1 3 5 8) '(20 35 110))) '((3 20) (3 110) (8 35)))
+
+;; Triples: without a bound, and by a square root.
+(check (n-solutions 2 (let* ((k (an-integer-starting-from 1)) (i (an-integer-between 1 k)) (j (an-integer-between i k)))
+                        (require (= (+ (square i) (square j)) (square k)))
+                        (list i j k)))
+       '((3 4 5) (6 8 10)))
+(check (all-solutions (let* ((i (an-integer-between 1 13)) (j (an-integer-between i 13))
+                             (k (sqrt (+ (square i) (square j)))))
+                        (require (and (<= k 13) (integer? k)))
+                        (list i j k)))
+       '((3 4 5) (5 12 13) (6 8 10)))
+
+;; The lodgers, without the rule about Smith and Fletcher.
+(check (count-solutions
+        (let ((baker (amb 1 2 3 4)) (cooper (amb 2 3 4 5)) (fletcher (amb 2 3 4)) (miller (amb 3 4 5)))
+          (require (and (> miller cooper) (not (= (abs (- fletcher cooper)) 1))))
+          (require (distinct? (list baker cooper fletcher miller (amb 1 2 3 4 5))))))
+       5)
+
+;; The liars: each makes one true claim and one false.
+(check (all-solutions
+        (amb-let (((betty ethel joan kitty mary) (distinct-from '(1 2 3 4 5))))
+          (define (half-true a b) (require (not (eq? a b))))
+          (half-true (= kitty 2) (= betty 3))
+          (half-true (= ethel 1) (= joan 2))
+          (half-true (= joan 3) (= ethel 5))
+          (half-true (= kitty 2) (= mary 4))
+          (half-true (= mary 4) (= betty 1))
+          (list betty ethel joan kitty mary)))
+       '((3 5 2 1 4)))
+
+;; A parser that consumes a global list, and the same grammar turned into a generator.
+(define *unparsed* '())
+(define (parse-word kind)
+  (require (and (pair? *unparsed*) (memq (car *unparsed*) kind)))
+  (let ((word (car *unparsed*)))
+    (set! *unparsed* (cdr *unparsed*))
+    word))
+(define (extended phrase)
+  (amb phrase (extended (list phrase (parse-word '(to in with)) (noun-phrase)))))
+(define (noun-phrase) (extended (list (parse-word '(the a)) (parse-word '(cat class professor student)))))
+(define (sentence) (list (noun-phrase) (extended (parse-word '(lectures eats)))))
+(define (parse input)
+  (set! *unparsed* input)
+  (let ((tree (sentence)))
+    (require (null? *unparsed*))
+    tree))
+(check (parse '(the cat eats)) '((the cat) eats))
+(check (count-solutions (parse '(the professor lectures to the student in the class with the cat))) 5)
+(define (parse-word kind) (an-element-of kind))
+(check (n-solutions 2 (sentence)) '(((the cat) lectures) ((the cat) (lectures to (the cat)))))
+(define (parse-word kind) (ramb (car kind) (cadr kind)))
+(check (length (n-solutions 5 (sentence))) 5)
+
+;; permanent-set! and if-fail.
+(define count 0)
+(define-syntax-rule (counted-pairs assign)
+  (n-solutions 2 (let ((x (an-element-of '(a b c))) (y (an-element-of '(a b c))))
+                   (assign count (+ count 1))
+                   (require (not (eq? x y)))
+                   (list x y count))))
+(check (counted-pairs set!) '((a b 1) (a c 1)))
+(check (counted-pairs permanent-set!) '((a b 2) (a c 3)))
+(define (an-even items) (if-fail (let ((x (an-element-of items))) (require (even? x)) x) 'all-odd))
+(check (list (an-even '(1 3 5)) (an-even '(1 3 5 8))) '(all-odd 8))
+(check (let ((pairs '()))
+         (if-fail (let ((p (prime-sum-pair '(1 3 5 8) '(20 35 110))))
+                    (permanent-set! pairs (cons p pairs))
+                    (amb))
+                  pairs))
+       '((8 35) (3 110) (3 20)))
+
+;; require as a special form.
+(define-syntax-rule (require test) (unless test (amb)))
+(check (all-solutions (let ((x (amb 1 2 3))) (require (odd? x)) x)) '(1 3))
