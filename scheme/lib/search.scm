@@ -103,13 +103,13 @@
       order
       (%wrong-type "depth-first or breadth-first" order)))
 
-(define (%new-search) (%make-search (eq? (search-order) 'breadth-first)))
+(define (%new-search lazy) (%make-search (eq? (search-order) 'breadth-first) lazy))
 
 (define (%enter-search search) (%instruction enter-search))
 
 ; Calls `visit` on each solution of `thunk`, for as long as it returns true.
 (define (%each-solution thunk visit)
-  (when (and (%enter-search (%new-search)) (visit (%solution (thunk))))
+  (when (and (%enter-search (%new-search #f)) (visit (%solution (thunk))))
     (%retry))
   (%leave-search! #f))
 
@@ -203,7 +203,7 @@
 
 ; Returns a procedure that gives a list of the next solution of `thunk`, or else the empty list.
 (define (%solution-generator thunk)
-  (let ((search (%new-search)) (caller (list #f)))
+  (let ((search (%new-search #t)) (caller (list #f)))
     (lambda ()
       (call/cc
        (lambda (return)

@@ -1,7 +1,7 @@
 //! The natives behind `eval`, `load` and `macroexpand`. Those that may expand a macro or load a
 //! library are called through `%detach`.
 
-use crate::expand::{Env, Expander, FEATURES, Host, Script, Syntax};
+use crate::expand::{Env, Expander, FEATURES, Global, Host, Script, Syntax};
 use crate::fault::Result;
 use crate::heap::{Str, Value};
 use crate::vm::{Program, Vm, arguments, builtins};
@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 arguments! {
     Rc<Env>, "an environment", |vm, value| vm.heap.as_external(value);
+    Rc<Global>, "a variable", |vm, value| vm.heap.as_external(value);
     Rc<Program>, "a program", |vm, value| vm.heap.as_external(value);
 }
 
@@ -38,6 +39,9 @@ builtins! {
         let (expr, _) = Script::new(vec![syntax(vm, form)?], &env).expand(vm, 0)?;
         vm.thunk(expr)
     }
+
+    /// Returns whether the top-level `variable` has a value.
+    "%defined?" => fn is_defined(_, variable: Rc<Global>) { Ok((variable.slot.get() != Value::ABSENT).into()) }
 
     /// Returns an environment of the import sets in the list `sets`.
     "%environment" => fn environment(vm, sets: Value) {

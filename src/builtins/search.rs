@@ -64,8 +64,10 @@ builtins! {
         Ok(vm.heap.intern(if vm.world.breadth_first { "breadth-first" } else { "depth-first" }))
     }
 
-    /// Returns a collector that has not been entered.
-    "%make-search" => fn make_search(vm, breadth_first: Value) { Ok(vm.new_barrier(breadth_first.is_true())) }
+    /// Returns a collector that has not been entered. Only a `lazy` one may be set aside.
+    "%make-search" => fn make_search(vm, breadth_first: Value, lazy: Value) {
+        Ok(vm.new_barrier(breadth_first.is_true(), lazy.is_true()))
+    }
 
     /// Leaves the innermost collector: for good, unless it is to be `set-aside`.
     "%leave-search!" => fn leave_search(vm, set_aside: Value) {

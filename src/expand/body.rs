@@ -188,6 +188,7 @@ impl Arranger {
 
 /// A `letrec*` of `items`, where one without a variable is run for effect, or last for its value.
 pub fn arrange(items: Vec<(Option<Rc<Var>>, Expr)>, form: &Syntax) -> Expr {
+    let items: Vec<_> = items.into_iter().flat_map(super::search::lift_mentions).collect();
     let index = index_of(items.iter().map(|(var, _)| var.as_ref()));
     let procedure = |(var, init): &(Option<Rc<Var>>, Expr)| match (var, &init.kind) {
         (Some(var), ExprKind::Lambda(lambda)) if !var.assigned.get() => {

@@ -10,6 +10,7 @@ mod conditional;
 mod convert;
 mod definition;
 mod forms;
+mod forward;
 mod hosted;
 mod library;
 mod matching;
@@ -282,6 +283,11 @@ impl<'host> Expander<'host> {
                 .help("a definition goes at the top level, or in the body of a `lambda` or `let`")),
             };
         }
+        self.ordinary(form, scope)
+    }
+
+    /// A variable, a call or a constant.
+    fn by_shape(&mut self, form: &Syntax, scope: &Scope) -> Result<Expr> {
         match &form.datum {
             Datum::Ident(ident) => self.reference(ident, form, scope),
             Datum::List(items, None) if items.is_empty() => {

@@ -92,59 +92,6 @@ impl Expander<'_> {
         Ok(Expr::sequence(steps.collect::<Result<_>>()?, form))
     }
 
-    /// Finds the names that `forms` will define and that now mean a macro or an import, so that
-    /// a procedure which comes before the definition still reaches it.
-    fn look_ahead(&mut self, forms: &[Syntax], env: &Rc<Env>) {
-        let mut pending: Vec<&Syntax> = forms.iter().collect();
-        while let Some(form) = pending.pop() {
-            let (Some(head), [_, operands @ ..]) = (form.head(), form.parts().0) else { continue };
-            match (head.name(), operands) {
-                ("begin", _) => pending.extend(operands),
-                ("define" | "define-memoized", [target, ..]) => {
-                    let name =
-                        std::iter::successors(Some(target), |target| target.parts().0.first())
-                            .last();
-                    self.expect_definition(name, env);
-                }
-                ("define-values" | "define-record-type", _) => {
-                    let parts = operands.iter().take(if head.name() == "define-values" {
-                        1
-                    } else {
-                        usize::MAX
-                    });
-                    for (index, part) in parts.enumerate() {
-                        let names = part.list().unwrap_or(std::slice::from_ref(part));
-                        let names = match index {
-                            1 => names.get(..1),
-                            3.. => names.get(1..),
-                            _ => Some(names),
-                        };
-                        names
-                            .unwrap_or_default()
-                            .iter()
-                            .for_each(|name| self.expect_definition(Some(name), env));
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn expect_definition(&mut self, name: Option<&Syntax>, env: &Rc<Env>) {
-        let Some(ident) = name.and_then(Syntax::ident) else { return };
-        let hidden = match env.table.borrow().get(ident) {
-            Some(Binding::Builtin(entry)) => entry.is_syntax(),
-            Some(binding) => !matches!(binding, Binding::Global(_)),
-            None => {
-                self.visible_builtin(ident.symbol(), env).is_some_and(|entry| entry.is_syntax())
-            }
-        };
-        if hidden && !env.forward.borrow().contains_key(ident) {
-            let global = Global::new(self.host.heap(), ident.symbol());
-            env.forward.borrow_mut().insert(ident.clone(), global);
-        }
-    }
-
     /// The form of a library definition, which has no span.
     pub(super) fn read_definition(&mut self, definition: &Definition) -> Result<Syntax> {
         let heap = self.host.heap();

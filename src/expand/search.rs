@@ -68,6 +68,22 @@ pub struct Mention {
     copy: Rc<Var>,
 }
 
+/// Splits a definition whose lambda `closing` has wrapped into those of the copies and its own, so
+/// that it still defines a procedure: one that calls itself would otherwise need an assignment,
+/// which every branch would share.
+pub fn lift_mentions((var, mut init): (Option<Rc<Var>>, Expr)) -> Vec<(Option<Rc<Var>>, Expr)> {
+    let mut items = Vec::new();
+    if let (Some(_), ExprKind::Let(copies, lambda)) = (&var, &mut init.kind)
+        && matches!(lambda.kind, ExprKind::Lambda(_))
+        && lambda.source.is(&init.source)
+    {
+        items.extend(copies.drain(..).map(|(copy, value)| (Some(copy), value)));
+        init = std::mem::replace(lambda, Expr::unspecified(&init.source));
+    }
+    items.push((var, init));
+    items
+}
+
 fn call(getter: &Rc<Var>, form: &Syntax) -> Expr {
     Expr::new(ExprKind::Call(vec![Expr::local(getter, form)]), form)
 }

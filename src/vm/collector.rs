@@ -5,7 +5,7 @@
 //! with its `set!`s undone, and entered again from wherever its next solution is wanted.
 
 use super::choice::{DYNAMIC, OLDER, SEGMENT, SERIAL, Search, TOP};
-use super::control::{wind, winds};
+use super::control::{dynamic, wind, winds};
 use super::{At, Event, Vm};
 use crate::fault::{Fault, Result};
 use crate::heap::{Frames, Kind, Object, Value};
@@ -21,7 +21,8 @@ const SAVED_TRAIL: usize = 14;
 pub const QUEUE: usize = 15;
 pub const QUEUE_END: usize = 16;
 pub const GATE: usize = 17;
-const FIELDS: usize = 18;
+const IS_LAZY: usize = 18;
+const FIELDS: usize = 19;
 
 fn outer_registers(search: &mut Search) -> [&mut Value; OUTER_COUNT] {
     [
@@ -35,10 +36,10 @@ fn outer_registers(search: &mut Search) -> [&mut Value; OUTER_COUNT] {
 
 impl Vm {
     /// A barrier that has not been entered.
-    pub fn new_barrier(&mut self, breadth_first: bool) -> Value {
+    pub fn new_barrier(&mut self, breadth_first: bool, lazy: bool) -> Value {
         let mut fields = [Value::FALSE; FIELDS];
         (fields[OLDER], fields[SAVED_TRAIL], fields[GATE]) = (Value::NIL, Value::NIL, Value::NIL);
-        fields[SERIAL] = Value::fixnum(0);
+        (fields[SERIAL], fields[IS_LAZY]) = (Value::fixnum(0), lazy.into());
         fields[QUEUE] = if breadth_first { Value::NIL } else { Value::FALSE };
         self.heap.tuple(Kind::Internal, fields).into()
     }
@@ -89,8 +90,14 @@ impl Vm {
         Ok(self.backtrack(At { fp: self.stack.bottom, ..at }))
     }
 
-    /// Enters the collector's dynamic state.
+    /// Enters the collector's dynamic state. Only a lazy one's is movable, since each such state
+    /// lengthens the search for a parameter.
     fn link_dynamic_state(&mut self, barrier: Object) {
+        if !barrier.field(IS_LAZY).is_true() {
+            let wind = self.new_wind(Value::FALSE, barrier.into());
+            self.dynamic = self.dynamic_with(dynamic::WINDS, wind);
+            return barrier.set_field(&mut self.heap, DYNAMIC, self.dynamic);
+        }
         if !barrier.field(DYNAMIC).is_true() {
             let inside = self.movable_state(Value::FALSE, barrier.into());
             barrier.set_field(&mut self.heap, DYNAMIC, inside);

@@ -80,7 +80,7 @@ impl Vm {
     }
 
     fn start_afresh(&mut self) -> At {
-        let barrier = self.new_barrier(false);
+        let barrier = self.new_barrier(false, false);
         self.search =
             Search { choice: barrier, barrier, clock: self.search.clock, ..Search::default() };
         self.stack.below = Frames::NONE;

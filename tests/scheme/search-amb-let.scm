@@ -59,6 +59,8 @@
 
 (check (all-solutions (amb-let ((a (amb 1 2)) (b (amb 'x 'y))) (list b a))) '((x 1) (x 2) (y 1) (y 2)))
 (check (map (lambda (f) (f)) (all-solutions (amb-let ((a (amb 1 2))) (lambda () a)))) '(1 2))
+(check (map (lambda (f) (f 3)) (all-solutions (amb-let ((a (amb 1 2))) (define (f n) (if (= n 0) a (f (- n 1)))) f)))
+       '(1 2))
 (check (map force (all-solutions (amb-let ((a (amb 1 2))) (delay a)))) '(1 2))
 (check (all-solutions (call-with-values (lambda () (amb-let ((a (amb 1 2))) (values a a))) +)) '(2 4))
 (check (amb-let ((a (amb 1 2 3))) (require (= a 3)) (list a a)) '(3 3))

@@ -94,13 +94,17 @@
 
 ;; A procedure reaches the file's own definition further down, not the built-in macro.
 (define (early) (list (match 1 2) (reset) (amb 1 2) (time 3) (delay 4) (map receive '(5))))
-(check (reset (+ 1 (shift k (k 1)))) 2)
+;; Until then the macro stands, in procedures too.
+(define (either) (list (reset (- 1)) (reset (reset 2))))
+(define (macro-only) (match '() (() 'empty)))
+(check (list (either) (macro-only) (reset (+ 1 (shift k (k 1))))) '((-1 2) empty 2))
 (define (match a b) (+ a b))
-(define reset (lambda () 'reset))
+(define reset (and (either) (lambda anything 'reset)))
 (begin (define (amb . all) all))
 (define-values (time delay) (values - -))
 (define-record-type box (receive x) box? (x unbox))
 (check (take (early) 5) '(3 reset (1 2) -3 -4))
+(check (list (either) (macro-only)) '((reset reset) empty))
 (check (map unbox (last (early))) '(5))
 
 ;; set! makes a global of a name that was never defined.
@@ -108,3 +112,5 @@
 (let () (set! fresh 1))
 (check (read-fresh) 1)
 
+(define if list)
+(check (list (if 1 2 3) (cond (#f 1) (else 2)) (when 1 2)) '((1 2 3) 2 2))

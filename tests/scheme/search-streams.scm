@@ -63,6 +63,10 @@
 (check-error ((stream-car (solution-stream (amb (call/cc values) 2))) 1) "closed")
 (check-error (letrec ((s (solution-stream (amb 1 (stream-cdr s))))) (stream-cdr s)) "running")
 
+;; A collector inside a stream follows it from one puller to the next.
+(let ((s (solution-stream (begin (amb 1 2) (all-solutions (level))))))
+  (check (parameterize ((level 1)) (stream->list s)) '((0) (1))))
+
 ;; Breadth-first.
 (define (a-triple)
   (let* ((a (an-integer-starting-from 1)) (b (an-integer-starting-from a)) (c (an-integer-starting-from b)))

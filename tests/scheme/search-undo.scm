@@ -23,6 +23,7 @@
 (check (map (lambda (f) (f)) (all-solutions (let () (define (f) a) (define a (amb 1 2)) f))) '(1 2))
 (check (let ((x 0)) (all-solutions (begin (amb 1 2 3) (permanent-set! x (+ x 1)))) x) 3)
 (check (begin (all-solutions (begin (amb 1 2) (permanent-set! global (+ global 1)))) global) 2)
+(check (let ((x 0)) (all-solutions (begin (set! x 1) (permanent-set! x 2))) x) 0)
 (check (begin (all-solutions (eval '(define global 7))) global) 7)
 (check (begin (all-solutions (eval '(set! global 8))) global) 7)
 (check (all-solutions (fluid-let ((global (amb 1 2))) (amb 'a 'b) (increment! global))) '(2 2 3 3))

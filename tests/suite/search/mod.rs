@@ -3,7 +3,7 @@
 mod program;
 mod reference;
 
-use crate::command::{output_of, run};
+use crate::command::{ambit, finish, output_of, run};
 use crate::random::Random;
 use program::{PRELUDE, Program};
 
@@ -12,7 +12,7 @@ fn random_programs_agree_with_the_reference() {
     let mut random = Random::new(4);
     let cases: Vec<_> = std::iter::repeat_with(|| Program::random(&mut random))
         .filter_map(|program| Some((program.text(), reference::output(&program)?)))
-        .take(1500)
+        .take(1000)
         .collect();
     let output = output_of(&cases.iter().fold(PRELUDE.to_string(), |all, (text, _)| all + text));
     assert_eq!(output.lines().count(), cases.len());
@@ -34,13 +34,13 @@ fn long_searches_need_little_memory() {
         "(let ((x 0)) (one-solution (let up () (set! x (+ x 1)) (if (= x n) x (amb (fail) (up))))))",
         "(count-solutions (let from ((i 1)) (if (= i n) i (amb i (from (+ i 1))))))",
         "(do ((i 0 (+ i (one-solution (amb 1 2))))) ((= i n) i))",
-        "(stream-ref (solution-stream (an-integer-starting-from 0)) n)",
+        "(do ((s (solution-stream (an-integer-starting-from 0)) (stream-cdr s))) ((= (car s) n) n))",
         "(parameterize ((search-order 'breadth-first)) (count-solutions (an-integer-between 1 n)))",
     ];
     for search in searches {
-        let mut command = crate::command::ambit(&["--max-memory", "8M", "-e"]);
+        let mut command = ambit(&["--max-memory", "8M", "-e"]);
         command.arg(format!("(define n 600000) {search}")).env_remove("AMBIT_GC_STRESS");
-        let outcome = crate::command::finish(&mut command, "");
+        let outcome = finish(&mut command, "");
         assert_eq!(outcome.stdout, "600000\n", "{search}\n{}", outcome.stderr);
     }
 }

@@ -63,6 +63,7 @@ impl Program {
     pub fn random(random: &mut Random) -> Program {
         let saves_for_good = random.below(2) == 0;
         let body = Maker { random, plain: saves_for_good }.expr(6, GLOBALS, false);
+        let body = Expr::Jump(Box::new(Expr::Note(Box::new(body))));
         Program { body, saves_for_good }
     }
 
@@ -124,6 +125,16 @@ impl Program {
     }
 }
 
+fn sum(a: Box<Expr>, b: Box<Expr>) -> Box<Expr> {
+    Box::new(Expr::Add(a, b))
+}
+
+/// Changes and prints a variable, so that a wrong undo of it shows.
+fn shown(var: usize) -> Box<Expr> {
+    let next = sum(Box::new(Expr::Get(var)), Box::new(Expr::Digit(1)));
+    Box::new(Expr::Note(Box::new(Expr::Set(var, next))))
+}
+
 struct Maker<'a> {
     random: &'a mut Random,
     plain: bool,
@@ -132,17 +143,19 @@ struct Maker<'a> {
 impl Maker<'_> {
     /// An expression that sees `bound` variables, in a search that may be `fair`.
     fn expr(&mut self, depth: usize, bound: usize, fair: bool) -> Expr {
-        let (var, digit) = (self.random.below(bound), self.random.below(10));
-        let kind = self.random.below(if depth == 0 { 5 } else { 26 });
+        let var = self.random.below(bound).max(self.random.below(bound));
+        let digit = self.random.below(10);
+        let kind = self.random.below(if depth == 0 { 5 } else { 30 });
         let mut part = |bound| Box::new(self.expr(depth - 1, bound, fair));
         match kind {
             0 => Expr::Digit(digit),
             1 | 2 => Expr::Get(var),
             3 => Expr::UpTo(1 + digit % 3),
             4 => Expr::Level,
-            5..=7 => Expr::Set(var, part(bound)),
+            5 => Expr::Set(var, part(bound)),
+            6 | 7 => Expr::Set(var, sum(part(bound), Box::new(Expr::Get(var)))),
             8 => Expr::Tally(part(bound)),
-            9..=11 => Expr::Let(part(bound), part(bound + 1)),
+            9..=11 => Expr::Let(part(bound), sum(part(bound + 1), shown(bound))),
             12 | 13 => Expr::Add(part(bound), part(bound)),
             14 => Expr::IfOdd(part(bound), part(bound), part(bound)),
             15 => Expr::Note(part(bound)),
@@ -152,8 +165,8 @@ impl Maker<'_> {
             20 => Expr::Wind(part(bound)),
             21 => Expr::AtLevel(digit, part(bound)),
             22 => Expr::Add(Box::new(Expr::Save(part(bound))), Box::new(Expr::Jump(part(bound)))),
-            23 if digit < 5 => Expr::Save(part(bound)),
-            23 => Expr::Jump(part(bound)),
+            23..=25 => Expr::Save(part(bound)),
+            26 | 27 => Expr::Jump(part(bound)),
             _ => {
                 let [fair, lazy] = [(); 2].map(|()| !self.plain && self.random.below(2) == 0);
                 let body = Box::new(self.expr(depth - 1, bound, fair));
