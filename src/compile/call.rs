@@ -2,6 +2,7 @@
 
 use super::analyze::Form;
 use super::emit::{Emitter, Target};
+use super::inline::Plan;
 use super::op::{Args, Op, Src};
 use super::{Builtin, Operand, Outcome, Place, Proto};
 use crate::expand::{Expr, ExprKind, Global};
@@ -64,7 +65,9 @@ impl Emitter<'_> {
                     .and_then(|var| self.unit.procedure(var))
                     .map(|lambda| self.unit.proto(lambda));
                 match known.filter(|proto| proto.arity == args.len()) {
-                    Some(proto) if !proto.has_closure() => Callee::Known(Ref::to(proto)),
+                    Some(proto) if !proto.has_closure() => {
+                        return self.call_bare(expr, Ref::to(proto), args, target);
+                    }
                     known => {
                         if target == Target::Return {
                             self.top = self.top.max(args.len().min(SEARCHED_OPERANDS) as u16 + 1);
@@ -123,11 +126,8 @@ impl Emitter<'_> {
             self.linker.rely(global, self.proto);
         }
         match (shape, inline, direct) {
-            (Some(Shape::Scattered), Some(plan), _) => self.inline(expr, plan, args, target),
-            (Some(Shape::Scattered), None, _) => {
-                let operands =
-                    args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
-                self.call_on(expr, anonymous, &operands, target)
+            (Some(Shape::Scattered), plan, _) => {
+                self.call_scattered(expr, plan, anonymous, args, target)
             }
             (Some(Shape::Framed), _, direct) => {
                 let args = self.push_frame(args)?;
@@ -143,6 +143,36 @@ impl Emitter<'_> {
             }
             (None, _, direct) => self.call_with(expr, direct.unwrap_or(anonymous), args, target),
         }
+    }
+
+    fn call_bare(
+        &mut self,
+        expr: &Expr,
+        proto: Ref<Proto>,
+        args: &[Expr],
+        target: Target,
+    ) -> Result<()> {
+        let plan = self.local_inline_plan(proto)?;
+        match self.shape(expr, plan.as_ref().map(|_| Shape::Scattered)) {
+            Some(_) => self.call_scattered(expr, plan, Callee::Known(proto), args, target),
+            None => self.call_with(expr, Callee::Known(proto), args, target),
+        }
+    }
+
+    /// Inlines a call, or if that is no longer possible calls `callee` from the same layout.
+    fn call_scattered(
+        &mut self,
+        expr: &Expr,
+        plan: Option<Plan>,
+        callee: Callee,
+        args: &[Expr],
+        target: Target,
+    ) -> Result<()> {
+        if let Some(plan) = plan {
+            return self.inline(expr, plan, args, target);
+        }
+        let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
+        self.call_on(expr, callee, &operands, target)
     }
 
     fn direct_callee(&self, value: Value, count: usize) -> Option<Callee> {

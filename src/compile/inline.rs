@@ -1,4 +1,4 @@
-//! Which calls of globals need no call: those of primitives, and of small procedures that are
+//! Which calls need no call: those of primitives, and of small procedures that are
 //! made of primitives alone, such as a record's accessors.
 
 use super::Proto;
@@ -29,7 +29,15 @@ impl Emitter<'_> {
                 Primitive::find(name, args).map(|primitive| Plan::Primitive(primitive, value))
             );
         }
-        let Some(proto) = known_proto(value, args.len()) else { return Ok(None) };
+        known_proto(value, args.len()).map_or(Ok(None), |proto| self.procedure_plan(proto, budget))
+    }
+
+    /// The same for a local procedure that needs no closure.
+    pub fn local_inline_plan(&mut self, proto: Ref<Proto>) -> Result<Option<Plan>> {
+        self.procedure_plan(proto, &mut { INLINED_NODES })
+    }
+
+    fn procedure_plan(&mut self, proto: Ref<Proto>, budget: &mut usize) -> Result<Option<Plan>> {
         let (lambda, mut read) = (&proto.lambda, Vec::new());
         // An operand that nothing read would be dead where the call that replaces this needs it.
         let fits = (self.unit.is_library || !proto.unit().is_library)

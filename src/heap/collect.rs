@@ -21,6 +21,7 @@ const FULL_AT_LEAST: usize = 32 << 20;
 pub struct Tracer<'heap> {
     heap: &'heap mut Heap,
     full: bool,
+    pub(super) stack_words: usize,
 }
 
 impl Tracer<'_> {
@@ -186,14 +187,16 @@ impl Heap {
     fn collect_young(&mut self, trace: impl FnOnce(&mut Tracer)) {
         let before = self.old.used_words();
         let mut remembered = std::mem::take(&mut self.remembered);
-        let mut tracer = Tracer { heap: self, full: false };
+        let mut tracer = Tracer { heap: self, full: false, stack_words: 0 };
         trace(&mut tracer);
         remembered.drain(..).for_each(|slot| tracer.slot(slot));
         tracer.drain();
+        let stack_words = tracer.stack_words;
         self.remembered = remembered;
         self.sweep_weak(false);
 
-        let survived = self.old.used_words() - before;
+        // The stack is scanned at every collection, so a deep one calls for fewer of them too.
+        let survived = self.old.used_words() - before + stack_words;
         if survived > self.nursery_words / 32 {
             let most = NURSERY_MAX.min(self.cap / 256).max(NURSERY_MIN);
             self.nursery_words = (self.nursery_words * 2).min(most);
@@ -210,7 +213,7 @@ impl Heap {
         let mut roots = std::mem::take(&mut self.roots);
         roots.retain(|root| Rc::strong_count(&root.0) > 1);
 
-        let mut tracer = Tracer { heap: self, full: true };
+        let mut tracer = Tracer { heap: self, full: true, stack_words: 0 };
         trace(&mut tracer);
         roots.iter().for_each(|root| tracer.slot(root.0.value.as_ptr()));
         tracer.drain();

@@ -18,7 +18,7 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 
 pub const MAX_REGISTERS: usize = u16::MAX as usize;
-const STACK_WORDS: usize = 1 << 15;
+const STACK_WORDS: usize = 1 << 18;
 /// In stress mode the stack is tiny, so that overflow is tested and each collection stays cheap.
 const STRESSED_STACK_WORDS: usize = 1 << 7;
 /// A return into a segment with more than `DEEP` words left copies back about `PIECE` of them.
@@ -301,6 +301,7 @@ impl Tracer<'_> {
 
     /// Traces every frame that `frame` returns to.
     pub fn stack(&mut self, stack: &mut Stack, frame: Frame) {
+        self.stack_words = distance(stack.bottom, frame);
         self.callers(stack.bottom, frame);
         self.value(&mut stack.below.segment);
     }
