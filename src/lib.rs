@@ -24,7 +24,8 @@
 //!
 //! The default feature `cli` builds the `ambit` command. A host can turn it off.
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
+// The observers and the REPL's helpers are reached only through the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod builtins;
 #[cfg(feature = "cli")]
@@ -43,6 +44,10 @@ mod printer;
 mod reader;
 mod source;
 mod vm;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 /// An integer of any size.
 #[doc(no_inline)]

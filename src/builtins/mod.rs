@@ -27,45 +27,34 @@ mod tables;
 mod vectors;
 
 use crate::expand::Catalog;
+use crate::explain::continuation;
 use crate::vm::{Builtins, Native};
 use std::sync::LazyLock;
 
 pub static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
     let natives: Vec<&Native> = TOPICS.iter().copied().flatten().collect();
-    Builtins { catalog: Catalog::new(natives.iter().map(|it| (it.name, it.library))), natives }
+    let continuation_text =
+        |vm: &_, frames| continuation::text(vm, frames, continuation::USUAL_CHARS);
+    Builtins {
+        catalog: Catalog::new(natives.iter().map(|it| (it.name, it.library))),
+        natives,
+        continuation_text,
+    }
 });
-
-/// What the builtins keep between calls.
-#[derive(Default)]
-pub struct World {
-    /// Whether `search-order` starts as `breadth-first`.
-    pub breadth_first: bool,
-    /// How many symbols `gensym` has made.
-    pub gensyms: u64,
-
-    pub random: random::Random,
-
-    pub ports: crate::port::Ports,
-    /// The script's name, then its arguments.
-    pub command_line: Vec<String>,
-}
 
 pub static TOPICS: &[&[Native]] = &[
     control::NATIVES,
     eval::NATIVES,
     explain::NATIVES,
     search::NATIVES,
-    //
     numbers::NATIVES,
     inexact::NATIVES,
     bitwise::NATIVES,
     random::NATIVES,
-    //
     ports::NATIVES,
     input::NATIVES,
     output::NATIVES,
     system::NATIVES,
-    //
     equality::NATIVES,
     lists::NATIVES,
     cxr::NATIVES,

@@ -2,61 +2,16 @@
 
 use super::ports::output;
 use super::sequences::part;
-use crate::explain::continuation;
 use crate::fault::{Fault, Result};
-use crate::heap::{Bytes, Heap, Str, Value};
+use crate::heap::{Bytes, Str, Value};
 use crate::number;
 use crate::port::Content;
-use crate::printer::{self, Style, Subject};
+use crate::printer::{self, Style};
 use crate::vm::{Argument, Vm, builtins};
 
 /// The scratch text that is worth keeping for the next call.
 const SCRATCH_KEPT: usize = 1 << 12;
 const PRETTY_WIDTH: usize = 79;
-
-impl printer::Limited for Vm {
-    fn heap_mut(&mut self) -> &mut Heap {
-        &mut self.heap
-    }
-}
-
-impl Subject for Vm {
-    fn heap(&self) -> &Heap {
-        &self.heap
-    }
-
-    fn describe(&self, value: Value) -> Option<String> {
-        // A deep one takes long to read, and no limit can stop that once it has begun.
-        let Some((frames, _)) = self.continuation(value).filter(|_| !self.heap.meter.is_overdue())
-        else {
-            return Vm::describe(self, value);
-        };
-        Some(format!(
-            "#<continuation {}>",
-            continuation::text(self, frames, continuation::USUAL_CHARS)
-        ))
-    }
-}
-
-/// The text of a value for a message or a prompt. Each is cut short, and takes any value in stride.
-impl Vm {
-    /// As `write` gives it, in one short line with no control characters.
-    pub fn brief(&self, value: Value) -> String {
-        printer::brief(self, value)
-    }
-
-    pub fn written(&self, value: Value, max_chars: usize) -> String {
-        printer::excerpt(self, value, Style::Write, max_chars)
-    }
-
-    pub fn displayed(&self, value: Value, max_chars: usize) -> String {
-        printer::excerpt(self, value, Style::Display, max_chars)
-    }
-
-    pub fn pretty(&self, value: Value, width: usize, max_chars: usize) -> String {
-        printer::excerpt(self, value, Style::Pretty(width), max_chars)
-    }
-}
 
 /// Writes to `port` the text that `compose` makes. If that fails, nothing is written.
 fn emit(

@@ -1,67 +1,12 @@
-//! Random numbers and their sources, for SRFI 27. They are not fit for cryptography.
+//! Random numbers and their sources, for SRFI 27.
 
 use super::numbers::Natural;
 use crate::fault::{Fault, Result};
 use crate::heap::{Bytes, External, Heap, Value};
-use crate::number::{self, ZERO};
+use crate::number::{self, Random, ZERO};
 use crate::vm::{Argument, Vm, arguments, builtins};
-use dashu_int::{IBig, UBig};
 use std::cell::RefCell;
-use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
-
-/// SplitMix64 (Steele, Lea and Flood). Unless it is given a seed, it asks the system for one at
-/// its first use.
-#[derive(Default)]
-pub struct Random(Option<u64>);
-
-impl Random {
-    pub fn seed(&mut self, seed: u64) {
-        self.0 = Some(seed);
-    }
-
-    fn state(&mut self) -> &mut u64 {
-        self.0.get_or_insert_with(|| RandomState::new().hash_one(()))
-    }
-
-    fn word(&mut self) -> u64 {
-        let state = self.state();
-        *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (*state ^ *state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    /// An integer below `n`, which is above zero, with each one equally likely (Lemire's method).
-    pub fn below(&mut self, n: u64) -> u64 {
-        loop {
-            let wide = u128::from(self.word()) * u128::from(n);
-            if wide as u64 >= n || wide as u64 >= n.wrapping_neg() % n {
-                return (wide >> 64) as u64;
-            }
-        }
-    }
-
-    fn integer(&mut self, heap: &mut Heap, bound: Bound) -> Result<Value> {
-        let Some((_, [lower @ .., top])) = bound.0.as_bignum() else {
-            return Ok(Value::fixnum(self.below(bound.0.assume_fixnum() as u64) as i64));
-        };
-        let bound = number::to_integer(bound.0);
-        loop {
-            let mut words: Vec<u64> = lower.iter().map(|_| self.word()).collect();
-            words.push(self.word() >> top.leading_zeros());
-            let candidate = IBig::from(UBig::from_words(&words));
-            if Some(&candidate) < bound.as_ref() {
-                return number::integer(heap, candidate);
-            }
-        }
-    }
-
-    /// A float strictly between zero and one.
-    fn real(&mut self) -> f64 {
-        ((self.word() >> 12) as f64 + 0.5) * f64::EPSILON
-    }
-}
 
 /// A generator of its own, or `None` for the engine's.
 pub struct Source(Option<RefCell<Random>>);
@@ -81,7 +26,7 @@ impl Source {
     }
 
     fn replace(&self, vm: &mut Vm, state: Option<u64>) -> Result<Value> {
-        self.with(vm, |random, _| random.0 = state);
+        self.with(vm, |random, _| *random = state.map_or_else(Random::default, Random::seeded));
         Ok(Value::UNSPECIFIED)
     }
 }
@@ -107,7 +52,7 @@ builtins! {
 
     /// Returns a random integer from 0 to `n` - 1.
     "random-integer" => fn random_integer(vm, n: Bound) {
-        vm.world.random.integer(&mut vm.heap, n)
+        vm.world.random.integer(&mut vm.heap, n.0)
     }
 
     /// Returns a random float strictly between 0 and 1.
@@ -117,7 +62,7 @@ builtins! {
 
     /// Returns a new random source. Each one starts in the same state.
     "make-random-source" => fn make_source(vm) {
-        Ok(vm.heap.external(Rc::new(Source(Some(Random(Some(0)).into())))))
+        Ok(vm.heap.external(Rc::new(Source(Some(Random::seeded(0).into())))))
     }
 
     /// Returns whether `obj` is a random source.
@@ -145,7 +90,7 @@ builtins! {
         let absorb = |state: u64, n: &Natural| {
             let small = [n.0.bits()];
             let words = n.0.as_bignum().map_or(&small[..], |(_, words)| words);
-            words.iter().fold(state, |state, word| Random(Some(state ^ word)).word())
+            words.iter().fold(state, |state, word| Random::seeded(state ^ word).word())
         };
         source.replace(vm, Some([i, j].iter().fold(0, absorb)))
     }
@@ -157,7 +102,7 @@ builtins! {
 
     /// `random-integer`, drawn from `source`.
     "%source-integer" => fn source_integer(vm, source: Rc<Source>, n: Bound) {
-        source.with(vm, |random, heap| random.integer(heap, n))
+        source.with(vm, |random, heap| random.integer(heap, n.0))
     }
 
     /// `random-real`, drawn from `source`.

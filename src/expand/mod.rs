@@ -25,7 +25,7 @@ mod syntax;
 mod tree;
 mod unfold;
 
-pub use catalog::{Catalog, Definition, Entry, Item};
+pub use catalog::{Catalog, Entry, Item};
 pub use forms::Form;
 pub use hosted::{HostLibrary, Member};
 pub use library::FEATURES;

@@ -20,7 +20,7 @@ mod value;
 pub use collect::Tracer;
 pub use fixed::Ref;
 pub use meter::{Limit, Meter};
-pub use object::{Bytes, Closure, Items, Kind, Object, Pair, SHORT_LIST, Str};
+pub use object::{Bytes, Closure, Kind, Object, Pair, SHORT_LIST, Str};
 pub use root::{Code, External, Root, Slot};
 pub use stack::{Frame, FrameInfo, Frames, MAX_REGISTERS, ReturnPoint, Stack};
 pub use symbol::Symbol;

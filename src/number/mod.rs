@@ -11,6 +11,9 @@ mod format;
 mod integer;
 mod parse;
 mod power;
+mod random;
+
+pub use random::Random;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -18,17 +18,17 @@ mod observer;
 mod pending;
 mod run;
 mod share;
+mod show;
 mod slow;
 mod step;
 mod trail;
 
 pub use alternative::Alternative;
 pub use choice::Statistics;
-pub use control::dynamic;
 pub use error::StoredFault;
 pub use host::{HostFunction, Reply, Ticket};
 pub use link::Program;
-pub use native::{Argument, List, Native, Parameter, Presence, Procedure, Vector};
+pub use native::{Argument, List, Native, Parameter, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
 pub use observer::{Event, Moment, Observer, waiting_site};
 pub use pending::OpenChoice;
@@ -38,7 +38,7 @@ pub use share::Share;
 use crate::compile::{Dst, Handler, Op, Proto};
 use crate::expand::{Catalog, Namespace};
 use crate::fault::Result;
-use crate::heap::{Frame, FrameInfo, Heap, Kind, Ref, Stack, Value};
+use crate::heap::{Frame, FrameInfo, Frames, Heap, Kind, Ref, Stack, Value};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -53,6 +53,21 @@ struct At {
 pub struct Builtins {
     pub natives: Vec<&'static Native>,
     pub catalog: Catalog,
+    /// What is left to run in some frames, as code.
+    pub continuation_text: fn(&Vm, Frames) -> String,
+}
+
+/// What the builtins keep between calls.
+#[derive(Default)]
+pub struct World {
+    /// Whether `search-order` starts as `breadth-first`.
+    pub breadth_first: bool,
+    /// How many symbols `gensym` has made.
+    pub gensyms: u64,
+    pub random: crate::number::Random,
+    pub ports: crate::port::Ports,
+    /// The script's name, then its arguments.
+    pub command_line: Vec<String>,
 }
 
 /// The instructions that belong to no procedure.
@@ -77,12 +92,12 @@ pub struct Vm {
     /// Called at the safe point that ends each slice of steps. It must not run anything.
     pub on_safe_point: Option<Hook>,
     natives: &'static [&'static Native],
+    continuation_text: fn(&Vm, Frames) -> String,
     pub names: Rc<Namespace>,
     runtime: Box<Runtime>,
     links: link::Links,
     run: run::Run,
-    /// What the builtins keep between calls.
-    pub world: crate::builtins::World,
+    pub world: World,
     pub kept: host::Kept,
     /// No files, environment or exit.
     pub sandboxed: bool,
@@ -108,6 +123,7 @@ impl Vm {
             watch: observer::Watch::default(),
             on_safe_point: None,
             natives: &builtins.natives,
+            continuation_text: builtins.continuation_text,
             names: Rc::new(Namespace::new(&builtins.catalog)),
             runtime,
             links: link::Links::default(),
@@ -153,16 +169,6 @@ impl Vm {
         declared
             .or(host.and_then(|it| it.signature.clone()))
             .or(clauses.reduce(|a, b| a + " or " + &b))
-    }
-
-    /// How to print a procedure or a continuation, as in `#<procedure car>`.
-    pub fn describe(&self, value: Value) -> Option<String> {
-        self.is_procedure(value).then(|| match self.procedure_name(value) {
-            _ if self.continuation(value).is_some() => "#<continuation>".into(),
-            _ if value.kind() == Some(Kind::Parameter) => "#<parameter>".into(),
-            Some(name) => format!("#<procedure {name}>"),
-            None => "#<procedure>".into(),
-        })
     }
 
     /// Ends the run.

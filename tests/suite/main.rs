@@ -9,6 +9,7 @@ mod examples;
 mod interactive;
 mod lessons;
 mod random;
+mod manual;
 mod repl;
 mod scripts;
 mod search;
