@@ -16,10 +16,13 @@ use std::path::Path;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+/// A procedure, which is there for as long as its unit is.
+type Reliant = (Weak<Unit>, Ref<Proto>);
+
 #[derive(Default)]
 pub struct Links {
     /// The procedures whose code relies on each global's value.
-    reliant: FxHashMap<Ref<Global>, Vec<(Weak<Unit>, Ref<Proto>)>>,
+    reliant: FxHashMap<Ref<Global>, Vec<Reliant>>,
     /// The globals that code may `set!`. They are never freed, since a trail may hold their addresses.
     assigned: FxHashMap<Ref<Global>, Rc<Global>>,
     /// The library's procedures that the VM itself has called.
