@@ -9,17 +9,19 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub enum Job {
+    /// A file, or `-` for stdin.
+    Check(PathBuf),
     Example(Arc<Source>),
     ListExamples,
+    /// A file, or `-` for stdin.
     File(PathBuf),
     /// With a file to load first.
     Repl(Option<PathBuf>),
     Lesson(Choice),
     ListLessons,
-    Stdin,
     Forms(String),
 }
 
@@ -73,8 +75,13 @@ fn command() -> Command {
                 .value_parser(["depth-first", "breadth-first"]),
             option("max-memory", "SIZE", "Stop at this much memory, such as 512M [default: 2G]")
                 .value_parser(size),
-            option("max-steps", "N", "Stop after N steps").value_parser(value_parser!(u64)),
+            option("max-steps", "N", "Stop after N steps")
+                .value_parser(value_parser!(u64))
+                .default_value_if("check", "true", "200000000"),
             option("timeout", "SECONDS", "Stop after this long").value_parser(duration),
+            flag("check", "Report the mistakes in FILE, without running it")
+                .requires("script")
+                .conflicts_with_all(["eval", "load", "example"]),
             flag("sandbox", "Allow no files, environment or exit"),
             flag("trace", "Write each capture, jump, choice, failure and solution to stderr"),
             flag("stats", "Count the tries, and the branches that each `require` cuts"),
@@ -126,7 +133,7 @@ impl Options {
                     matches.get_one("learn").cloned().map_or(Job::ListLessons, Job::Lesson)
                 }
                 (None, None) => Job::Repl(matches.get_one("load").cloned()),
-                (None, Some("-")) => Job::Stdin,
+                (None, Some(path)) if matches.get_flag("check") => Job::Check(path.into()),
                 (None, Some(path)) => Job::File(path.into()),
             };
         let max_memory = matches.get_one("max-memory").copied().unwrap_or(DEFAULT_MEMORY_CAP);
@@ -153,10 +160,9 @@ impl Options {
 
     /// Counts the limits on steps and time from now.
     pub fn start_limits(&self, vm: &mut Vm) {
-        let (matches, meter) = (&self.matches, &mut vm.heap.meter);
-        meter.step_limit =
-            matches.get_one("max-steps").map(|&most| meter.steps().saturating_add(most));
-        meter.deadline =
-            matches.get_one("timeout").and_then(|&timeout| Instant::now().checked_add(timeout));
+        let matches = &self.matches;
+        vm.heap
+            .meter
+            .allow(matches.get_one("max-steps").copied(), matches.get_one("timeout").copied());
     }
 }

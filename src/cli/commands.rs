@@ -5,7 +5,7 @@ use super::repl::Repl;
 use super::{step, tutor, watch};
 use crate::expand::{Expander, Host, Script};
 use crate::explain::reference::{self, Reference, References, Role};
-use crate::fault::{Call, Cause, Fault, Result};
+use crate::fault::{Cause, Fault, Result};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -167,12 +167,6 @@ fn backtrace(repl: &mut Repl, _: &str) -> Result<()> {
     if repl.backtrace.is_empty() {
         return repl.note("There is no backtrace: no call was waiting at an error.");
     }
-    repl.backtrace.clone().iter().try_for_each(|Call { procedure, span, repeats }| {
-        let (line, column) = span.position();
-        let within = procedure.as_ref().map_or("at".into(), |name| format!("in {name}, at"));
-        let times = if *repeats > 1 { format!(", {repeats} times") } else { String::new() };
-        let call = span.text().lines().next().unwrap_or_default().chars().take(100);
-        let call: String = call.filter(|c| !c.is_control()).collect();
-        repl.say(&format!("{within} {}:{line}:{column}{times}\n    {call}", span.source.name))
-    })
+    let lines = repl.backtrace.iter().map(|call| super::report::describe(call, 100).join("\n    "));
+    repl.say(&lines.collect::<Vec<_>>().join("\n"))
 }

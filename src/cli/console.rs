@@ -11,8 +11,12 @@ pub fn is_capable(stream: impl IsTerminal) -> bool {
     stream.is_terminal() && !matches!(term.as_str(), "dumb" | "emacs" | "cons25")
 }
 
+pub fn takes_colour(stream: impl IsTerminal) -> bool {
+    is_capable(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 pub fn has_colour() -> bool {
-    is_capable(io::stdout()) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    takes_colour(io::stdout())
 }
 
 /// The width of stdout, if it is a terminal.

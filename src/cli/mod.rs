@@ -1,6 +1,7 @@
 //! The `ambit` command.
 
 mod arguments;
+mod check;
 mod commands;
 mod console;
 mod editor;
@@ -9,25 +10,24 @@ mod lesson;
 mod outline;
 mod progress;
 mod repl;
+mod report;
 mod step;
 mod tutor;
 mod watch;
 
 use crate::builtins::output;
-use crate::engine::{Engine, Error};
+use crate::engine::Engine;
 use crate::expand::{Host, Script};
-use crate::fault::{Cause, Fault, Result};
-use crate::heap::{Kind, Limit, Value};
+use crate::fault::{Cause, Result};
+use crate::heap::{Kind, Value};
 use crate::source::Source;
 use crate::vm::{Program, Vm};
 use arguments::{Job, Options};
-use std::io::Write;
+use report::report;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
-
-/// The status that shells give a program that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
 
 /// Does what the command line asks.
 pub fn main() -> ExitCode {
@@ -38,6 +38,10 @@ pub fn main() -> ExitCode {
     let outcome = options.watch.around(&mut vm, |vm| run(vm, &options));
     progress::make_way(None);
     let flushed = vm.world.ports.flush_all();
+    let has_error = outcome.as_ref().is_err_and(|fault| !matches!(fault.cause, Cause::Exit(_)));
+    if has_error && io::stdout().is_terminal() && !vm.world.ports.at_line_start() {
+        _ = writeln!(io::stdout());
+    }
     let status = [outcome, flushed]
         .into_iter()
         .filter_map(Result::err)
@@ -50,10 +54,14 @@ pub fn main() -> ExitCode {
 
 fn run(vm: &mut Vm, options: &Options) -> Result<()> {
     match &options.job {
+        Job::Check(path) => {
+            let source = read_program(vm, path)?;
+            check::check(vm, source)
+        }
         Job::Example(source) => run_source(vm, source.clone(), true).map(drop),
         Job::ListExamples => examples::list(vm),
         Job::File(path) => {
-            let source = read_named(vm, path)?;
+            let source = read_program(vm, path)?;
             run_source(vm, source, true).map(drop)
         }
         Job::Repl(first) => repl::Repl::new(vm, options).converse(|repl| {
@@ -64,13 +72,6 @@ fn run(vm: &mut Vm, options: &Options) -> Result<()> {
         }),
         Job::Lesson(choice) => tutor::take(&mut repl::Repl::new(vm, options), choice),
         Job::ListLessons => tutor::list(vm),
-        Job::Stdin => {
-            let mut stdin = vm.world.ports.stdin().borrow_mut();
-            let bytes = stdin.peek_bytes(&mut vm.heap, usize::MAX)?.to_vec();
-            stdin.skip_bytes(bytes.len());
-            drop(stdin);
-            run_source(vm, crate::reader::decode("<stdin>", None, &bytes)?, true).map(drop)
-        }
         Job::Forms(text) => {
             let value = run_source(vm, Source::new("<command line>", text), false)?;
             let several = value.as_object(Kind::Values);
@@ -96,11 +97,13 @@ fn run_source(vm: &mut Vm, source: Arc<Source>, is_program: bool) -> Result<Valu
     vm.run(Program::new(script, false))
 }
 
-/// Shows `fault` on stderr, and returns the exit status that it calls for.
-fn report(vm: &Vm, fault: &Fault) -> u8 {
-    if let Cause::Exit(status) = fault.cause {
-        return status as u8;
+/// The source in the file at `path`, or on stdin for `-`.
+fn read_program(vm: &mut Vm, path: &Path) -> Result<Arc<Source>> {
+    if path != "-" {
+        return read_named(vm, path);
     }
-    _ = writeln!(std::io::stderr(), "{:?}", miette::Report::new(Error::new(vm, fault)));
-    if let Cause::Limit(Limit::Interrupt) = fault.cause { INTERRUPTED } else { 1 }
+    let (stdin, wanted) = (vm.world.ports.stdin().clone(), vm.longest_source() + 1);
+    let bytes = stdin.borrow_mut().peek_bytes(&mut vm.heap, wanted)?.to_vec();
+    stdin.borrow_mut().skip_bytes(bytes.len());
+    vm.decode_source("<stdin>", None, &bytes)
 }

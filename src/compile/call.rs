@@ -115,14 +115,15 @@ impl Emitter<'_> {
             self.steady_value(global)?.and_then(|value| self.direct_callee(value, args.len()));
         // The caller of a library procedure keeps its frame, so that an error can point at the call.
         let keeps_frame = match direct {
-            Some(Callee::Known(_)) => (global.builtin.get()).is_some_and(|name| {
+            Some(Callee::Native(_)) => true,
+            _ if global.changeable.get() => false,
+            _ => (global.builtin.get()).is_some_and(|name| {
                 !self.unit.is_library && !name.starts_with('%') && !TAIL_CALLERS.contains(&name)
             }),
-            direct => direct.is_some(),
         };
         let framed = (keeps_frame && target == Target::Return).then_some(Shape::Framed);
         let shape = self.shape(expr, inline.as_ref().map(|_| Shape::Scattered).or(framed));
-        if direct.is_some() || inline.is_some() {
+        if direct.is_some() || inline.is_some() || keeps_frame {
             self.linker.rely(global, self.proto);
         }
         match (shape, inline, direct) {
@@ -131,8 +132,8 @@ impl Emitter<'_> {
             }
             (Some(Shape::Framed), _, direct) => {
                 let args = self.push_frame(args)?;
-                if let Some(callee) = direct.filter(|_| keeps_frame) {
-                    return self.finish_call(expr, callee, args, target);
+                if keeps_frame {
+                    return self.finish_call(expr, direct.unwrap_or(anonymous), args, target);
                 }
                 let operands: Vec<_> =
                     (1..=args.count).map(|index| Operand::Register(args.base + index)).collect();

@@ -70,6 +70,9 @@ pub fn compile(proto: &Proto, linker: &mut dyn Linker) -> Result<Rc<Code>> {
     let emitted = register_count(proto.free.len()).and_then(|_| {
         let first = it.claim(lambda.parameters.len())?;
         it.bind_parameters(lambda, first);
+        if proto.keeps_frame.get() {
+            return it.operand(&lambda.body).and_then(|value| it.deliver(value, Target::Return));
+        }
         it.expr(&lambda.body, Target::Return)
     });
     emitted.map_err(|fault| blame(fault, &lambda.source))?;

@@ -61,6 +61,8 @@ pub struct Proto {
     /// The variable that its body reads from register 0.
     pub own_name: Option<Rc<Var>>,
     pub unit: Weak<Unit>,
+    /// Whether it makes no tail call, so that any error under it has some source to point at.
+    pub keeps_frame: Cell<bool>,
     stub: Cell<Op>,
     /// The current code comes last. Frames may still be waiting in the others.
     versions: RefCell<Vec<Rc<Code>>>,
@@ -180,6 +182,7 @@ impl Proto {
             free,
             own_name,
             unit: unit.clone(),
+            keeps_frame: Cell::new(false),
             stub: Cell::new(Op::Reenter {}),
             versions: RefCell::default(),
             shapes: RefCell::default(),

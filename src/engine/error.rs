@@ -144,7 +144,7 @@ impl Error {
         if let Cause::General | Cause::Argument = fault.cause {
             fault.cause = Cause::Read;
         }
-        *report = Report::plain(std::mem::take(&mut report.message), fault);
+        report.move_away();
         self
     }
 
@@ -245,7 +245,7 @@ impl Error {
     #[cold]
     pub(super) fn plain(fault: impl Into<Fault>) -> Error {
         let fault = fault.into();
-        let report = Report::plain(fault.message.clone(), &fault);
+        let report = Report::plain(&fault.message);
         Error::assemble(fault, report)
     }
 

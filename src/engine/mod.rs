@@ -7,6 +7,7 @@ mod builder;
 mod context;
 mod convert;
 mod error;
+mod excerpt;
 mod function;
 mod globals;
 mod handle;

@@ -1,49 +1,89 @@
-//! How miette shows an error.
+//! How miette shows an error. Whatever it is given is short, and has no control characters.
 
 use super::Error;
-use crate::fault::Fault;
-use crate::source::Span;
+use super::excerpt::Excerpts;
+use crate::fault::{Cause, Fault};
+use crate::heap::Limit;
+use crate::printer::one_line;
 use crate::vm::Vm;
-use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
+use miette::{Diagnostic, LabeledSpan, SourceCode};
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::OnceLock;
+
+/// The characters of a message, a label or a help line that are shown.
+const LONGEST_WORDS: usize = 600;
+const MOST_IRRITANTS: usize = 10;
 
 /// What an error shows, worked out while its values and its engine are at hand.
 pub(super) struct Report {
     pub message: String,
-    source: Option<NamedSource<String>>,
+    /// Made at first use, since most errors that a host handles are never shown.
+    excerpts: OnceLock<Excerpts>,
 }
 
 impl Report {
     pub fn new(vm: &Vm, fault: &Fault) -> Report {
-        let irritants =
-            fault.irritants.iter().take(20).map(|&value| format!(" {}", vm.brief(value)));
-        Report::plain(fault.message.clone() + &irritants.collect::<String>(), fault)
+        let mut report = Report::plain(&fault.message);
+        if let Some(value) = limit_reached(vm, &fault.cause) {
+            report.message = report.message.replace("limit was", &format!("limit of {value} was"));
+        }
+        let irritants = fault.irritants.iter().take(MOST_IRRITANTS);
+        report.message.extend(irritants.map(|&value| format!(" {}", vm.brief(value))));
+        report.message.extend(fault.irritants.get(MOST_IRRITANTS).map(|_| " …"));
+        report
     }
 
     /// The same with no engine, for an error that the host is making.
-    pub fn plain(message: String, fault: &Fault) -> Report {
-        let source = fault.span.as_ref().map(|span| &span.source);
-        Report { message, source: source.map(|it| NamedSource::new(&it.name, it.text.clone())) }
+    pub fn plain(message: &str) -> Report {
+        Report { message: one_line(message, LONGEST_WORDS), excerpts: OnceLock::new() }
+    }
+
+    /// Forgets the source that was quoted, since the error has moved.
+    pub fn move_away(&mut self) {
+        self.excerpts.take();
+    }
+}
+
+fn limit_reached(vm: &Vm, cause: &Cause) -> Option<String> {
+    let (steps, time) = vm.heap.meter.allowance;
+    match cause {
+        Cause::Limit(Limit::Memory) => Some(format!("{} MiB", vm.heap.cap() >> 20)),
+        Cause::Limit(Limit::Steps) => steps.map(|steps| steps.to_string()),
+        Cause::Limit(Limit::Time) => time.map(|time| format!("{time:?}")),
+        _ => None,
+    }
+}
+
+impl Error {
+    /// The source around the error's own place, and then around each of its notes.
+    fn excerpts(&self) -> Option<&Excerpts> {
+        let fault = &self.0.fault;
+        let notes = fault.notes.iter().map(|(span, _)| span);
+        let spans = [fault.span.as_ref()?].into_iter().chain(notes);
+        Some(self.0.report.excerpts.get_or_init(|| Excerpts::new(spans)))
     }
 }
 
 impl Diagnostic for Error {
     fn help(&self) -> Option<Box<dyn Display + '_>> {
-        self.0.fault.help.as_ref().map(|help| Box::new(help) as _)
+        self.0.fault.help.as_ref().map(|help| Box::new(one_line(help, LONGEST_WORDS)) as _)
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        self.0.report.source.as_ref().map(|source| source as _)
+        self.excerpts().map(|excerpts| excerpts as _)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         let fault = &self.0.fault;
-        let main = fault.span.as_ref()?;
-        let beside = |span: &Span| Arc::ptr_eq(&main.source, &span.source);
-        let notes = fault.notes.iter().filter(move |(span, _)| beside(span));
-        let primary = LabeledSpan::new_primary_with_span(fault.label.clone(), main.range());
-        let notes = notes.map(|(span, words)| LabeledSpan::at(span.range(), words));
-        Some(Box::new([primary].into_iter().chain(notes)))
+        let notes = fault.notes.iter().map(|(_, words)| Some(words));
+        let words = [fault.label.as_ref()].into_iter().chain(notes);
+        let labels = self.excerpts()?.marks().zip(words).enumerate();
+        Some(Box::new(labels.map(|(index, (range, words))| {
+            let words = words.map(|words| one_line(words, LONGEST_WORDS));
+            match index {
+                0 => LabeledSpan::new_primary_with_span(words, range),
+                _ => LabeledSpan::new_with_span(words, range),
+            }
+        })))
     }
 }

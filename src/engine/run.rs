@@ -6,7 +6,6 @@ use crate::heap::Value;
 use crate::source::Source;
 use crate::vm::{Program, Vm};
 use std::rc::Rc;
-use std::time::Instant;
 
 /// Code that one engine has read, and can run many times.
 ///
@@ -100,10 +99,7 @@ impl Engine {
     ) -> Result<T> {
         self.vm()?.kept.release();
         let vm = &mut self.vm;
-        let meter = &mut vm.heap.meter;
-        meter.stop_soon();
-        meter.step_limit = self.step_limit.map(|steps| meter.steps().saturating_add(steps));
-        meter.deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        vm.heap.meter.allow(self.step_limit, self.timeout);
         self.is_poisoned = true;
         let (outcome, flushed) = (work(vm), vm.world.ports.flush_all());
         self.is_poisoned = false;

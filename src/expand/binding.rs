@@ -3,16 +3,16 @@
 use super::body::{self, Step};
 use super::scope::{Binding, Scope};
 use super::{Assignment, Expander, Expr, ExprKind, Lambda, Syntax, Var};
-use super::{list_of, malformed, operands, syntax_error};
+use super::{list_of, malformed, misshapen, operands, syntax_error};
 use crate::fault::Result;
 use crate::heap::Value;
 use std::rc::Rc;
 
 /// The names and values of `((name value) ...)`.
 pub fn pairs(bindings: &Syntax) -> Result<Vec<(&Syntax, &Syntax)>> {
-    let pair = |binding| match list_of(binding)? {
-        [name, value] => Ok((name, value)),
-        _ => Err(malformed(binding)),
+    let pair = |binding| match Syntax::list(binding) {
+        Some([name, value]) => Ok((name, value)),
+        _ => Err(misshapen(binding, "expected a name and its value, in parentheses of their own")),
     };
     list_of(bindings)?.iter().map(pair).collect()
 }

@@ -50,6 +50,7 @@ impl Expander<'_> {
                 }
                 Ok(())
             })
+            .or_else(|fault| self.host.recover(written, fault))
         })
     }
 

@@ -1,13 +1,21 @@
 //! The forms that choose between expressions.
 
 use super::scope::Scope;
-use super::{Expander, Expr, ExprKind, Syntax, Var, list_of, malformed, operands, syntax_error};
+use super::{
+    Expander, Expr, ExprKind, Syntax, Var, list_of, malformed, misshapen, operands, syntax_error,
+};
 use crate::fault::Result;
 use crate::heap::Value;
 use std::rc::Rc;
 
 pub fn if_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
-    let ([test, yes] | [test, yes, _]) = operands(form)? else { return Err(malformed(form)) };
+    let (test, yes) = match operands(form)? {
+        [test, yes] | [test, yes, _] => (test, yes),
+        [_, _, _, extra, ..] => {
+            return Err(misshapen(extra, "one part too many: `begin` makes several steps one"));
+        }
+        _ => return Err(misshapen(form, "it ends before saying what to do")),
+    };
     let (test, yes) = (it.expr(test, scope)?, it.expr(yes, scope)?);
     let no = Expr::sequence(it.exprs(&operands(form)?[2..], scope)?, form);
     Ok(Expr::branch(test, yes, no, form))

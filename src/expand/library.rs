@@ -218,10 +218,18 @@ impl Expander<'_> {
             Some(Some(exports)) => Ok(exports.clone()),
             Some(None) => Err(syntax_error(name, format!("the library {text} imports itself"))
                 .help("libraries cannot import each other in a circle: move what they share into a third")),
-            None => Err(syntax_error(name, format!("there is no library {text}")).help(format!(
-                "define it with `define-library`, or in {}.sld beside this file or in a folder given with -I",
-                name_parts(name)?.join("/")
-            ))),
+            None => {
+                // One SRFI's number is no misspelling of another's.
+                let builtin = self.names.catalog.entries.iter().map(|entry| entry.library);
+                let help = match super::unbound::nearest(&text, builtin.filter(|it| !it.starts_with("(srfi"))) {
+                    Some(other) => format!("did you mean {other}?"),
+                    None => format!(
+                        "define it with `define-library`, or in {}.sld beside this file or in a folder given with -I",
+                        name_parts(name)?.join("/")
+                    ),
+                };
+                Err(syntax_error(name, format!("there is no library {text}")).help(help))
+            }
         }
     }
 
@@ -251,7 +259,7 @@ impl Expander<'_> {
         for index in 0..script.forms.len() {
             let (expr, _) = script.expand(self.host, index)?;
             note_assignments(&expr, assigned);
-            self.host.evaluate(expr)?;
+            self.host.run_form(expr)?;
         }
         Ok(())
     }

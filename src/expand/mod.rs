@@ -23,6 +23,7 @@ mod script;
 mod search;
 mod syntax;
 mod tree;
+mod unbound;
 mod unfold;
 
 pub use catalog::{Catalog, Entry, Item};
@@ -62,6 +63,14 @@ pub trait Host {
     fn evaluate(&mut self, expr: Expr) -> Result<Value>;
     /// The same for a call.
     fn apply(&mut self, procedure: Value, args: &[Value]) -> Result<Value>;
+    /// Runs a top-level form of a library.
+    fn run_form(&mut self, expr: Expr) -> Result<()> {
+        self.evaluate(expr).map(drop)
+    }
+    /// Takes the `fault` of `form`. Unless it hands that back, expansion goes on without the form.
+    fn recover(&mut self, _form: &Syntax, fault: Fault) -> Result<()> {
+        Err(fault)
+    }
 }
 
 /// What stops a macro that expands or grows for ever.
@@ -75,7 +84,11 @@ impl Budget {
     #[inline]
     fn spend(&mut self, heap: &mut Heap, work: usize) -> Result<()> {
         self.0 = self.0.checked_sub(work).ok_or_else(|| {
-            Fault::of(Cause::TooLarge, "the expansion limit was reached").help(
+            let message = format!(
+                "the expansion limit of {} MiB of code was reached",
+                Budget::new(heap).0 >> 18
+            );
+            Fault::of(Cause::TooLarge, message).help(
                 "a macro may be expanding or growing for ever: does it have a case that stops?",
             )
         })?;
@@ -107,13 +120,20 @@ fn malformed(form: &Syntax) -> Fault {
     syntax_error(form, "")
 }
 
+/// As `malformed`, with `words` on what is wrong, unless the label is needed to name a macro.
+fn misshapen(form: &Syntax, words: &str) -> Fault {
+    let mut fault = malformed(form);
+    fault.label.get_or_insert_with(|| words.into());
+    fault
+}
+
 /// The parts of a special form after its keyword.
 fn operands(form: &Syntax) -> Result<&[Syntax]> {
     form.list().and_then(|items| items.get(1..)).ok_or_else(|| malformed(form))
 }
 
 fn list_of(form: &Syntax) -> Result<&[Syntax]> {
-    form.list().ok_or_else(|| malformed(form))
+    form.list().ok_or_else(|| misshapen(form, "expected a list in parentheses"))
 }
 
 /// The expansion of one top-level form.
@@ -252,6 +272,7 @@ impl<'host> Expander<'host> {
             expr.written = Some(form.clone());
             Ok(expr)
         })
+        .or_else(|fault| self.host.recover(form, fault).map(|()| Expr::unspecified(form)))
     }
 
     fn exprs(&mut self, forms: &[Syntax], scope: &Scope) -> Result<Vec<Expr>> {
@@ -316,7 +337,19 @@ impl<'host> Expander<'host> {
     }
 
     fn call(&mut self, items: &[Syntax], form: &Syntax, scope: &Scope) -> Result<Expr> {
-        let mut parts = self.exprs(items, scope)?;
+        let mut parts = vec![self.expr(&items[0], scope)?];
+        let operands = self.exprs(&items[1..], scope).map_err(|fault| match parts[0].global() {
+            // In `(lamda () 1)`, the mistake is not the `()`.
+            Some(global)
+                if matches!(fault.cause, Cause::Syntax)
+                    && !global.declared.get()
+                    && self.names.seems_syntax(global.name.name()) =>
+            {
+                self.names.unbound(global, &[&parts[0]])
+            }
+            _ => fault,
+        });
+        parts.extend(operands?);
         // `((lambda (x) body) init)` is a `let`, and needs no closure.
         if let ExprKind::Lambda(lambda) = &mut parts[0].kind
             && !lambda.variadic

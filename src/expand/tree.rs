@@ -202,6 +202,16 @@ impl Expr {
         });
     }
 
+    /// What this calls, if it is a call.
+    pub fn operator(&self) -> Option<&Expr> {
+        if let ExprKind::Call(parts) = &self.kind { parts.first() } else { None }
+    }
+
+    /// The global that this reads.
+    pub fn global(&self) -> Option<&Global> {
+        if let ExprKind::Global(global) = &self.kind { Some(global) } else { None }
+    }
+
     /// The variable that this reads or assigns.
     pub fn var(&self) -> Option<&Rc<Var>> {
         match &self.kind {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const SLICE: i64 = 1 << 14;
 
@@ -28,6 +28,8 @@ pub struct Meter {
     /// The count of `steps` at which the run stops.
     pub step_limit: Option<u64>,
     pub deadline: Option<Instant>,
+    /// The steps and the time that `allow` was last given.
+    pub allowance: (Option<u64>, Option<Duration>),
     pub interrupt: Arc<AtomicBool>,
 }
 
@@ -82,6 +84,14 @@ impl Meter {
     pub fn restore_budget(&mut self, budget: (u64, Option<u64>)) {
         self.stop_soon();
         (self.granted, self.step_limit) = budget;
+    }
+
+    /// Limits the steps and the time from now on.
+    pub fn allow(&mut self, steps: Option<u64>, time: Option<Duration>) {
+        self.stop_soon();
+        self.allowance = (steps, time);
+        self.step_limit = steps.map(|steps| self.steps().saturating_add(steps));
+        self.deadline = time.and_then(|time| Instant::now().checked_add(time));
     }
 
     /// Makes the VM stop at its next safe point.

@@ -81,12 +81,12 @@ pub fn escape(c: char, quote: char, out: &mut String) {
     if c == quote || c == '\\' {
         out.push('\\');
     }
-    visible(c, out);
+    push_visible(c, out);
 }
 
 /// Adds `c`, as an escape if it is a control character.
 #[inline]
-pub fn visible(c: char, out: &mut String) {
+pub fn push_visible(c: char, out: &mut String) {
     if !c.is_control() {
         out.push(c);
     } else if let Some(&(letter, _)) = ESCAPES.iter().find(|escape| escape.1 == c) {

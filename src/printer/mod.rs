@@ -14,7 +14,7 @@ mod walk;
 pub use atom::type_name;
 pub use pretty::heading;
 
-pub use atom::push_chars;
+pub use atom::{push_chars, push_visible};
 
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Value};
@@ -129,9 +129,15 @@ pub fn excerpt(subject: &dyn Subject, value: Value, style: Style, most: usize) -
 /// An excerpt that is safe to put in a line of a message.
 pub fn brief(subject: &dyn Subject, value: Value) -> String {
     const MOST: usize = 80;
-    let mut text = String::new();
-    excerpt(subject, value, Style::Write, MOST).chars().for_each(|c| atom::visible(c, &mut text));
-    text
+    one_line(&excerpt(subject, value, Style::Write, MOST), usize::MAX)
+}
+
+/// The first `most` characters of `text`, with its control characters escaped.
+pub fn one_line(text: &str, most: usize) -> String {
+    let (mut chars, mut line) = (text.chars(), String::new());
+    chars.by_ref().take(most).for_each(|c| push_visible(c, &mut line));
+    line.extend(chars.next().map(|_| '…'));
+    line
 }
 
 /// `text` in `most` characters, ending in `…` unless it fits and is `whole`.

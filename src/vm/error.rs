@@ -4,7 +4,7 @@
 //! the procedure that the user called, and points at that call.
 
 use super::{At, Vm};
-use crate::compile::{Op, Site};
+use crate::compile::Site;
 use crate::expand::{Expr, ExprKind, blame};
 use crate::fault::{Call, Cause, Fault, Result, condition};
 use crate::heap::{External, Kind, Limit, Ref, Value};
@@ -12,6 +12,8 @@ use std::rc::Rc;
 
 /// The most lines of a backtrace, after repeats have been folded.
 const BACKTRACE_LINES: usize = 32;
+/// The characters that are kept of a message that is not a string, and so may have no end.
+const LONGEST_OTHER_MESSAGE: usize = 1_000;
 /// A stack of this many frames is the likely reason why memory ran out.
 const RUNAWAY_DEPTH: usize = 10_000;
 
@@ -26,29 +28,6 @@ impl External for StoredFault {
     fn bytes(&self) -> usize {
         512
     }
-}
-
-/// The error for reading the variable `reference` while it has no value.
-pub fn undefined(reference: &Expr) -> Fault {
-    let fault = match (&reference.kind, reference.var()) {
-        (ExprKind::Global(global), _) => {
-            let name = global.name.name();
-            Fault::of(Cause::Unbound(name.into()), format!("`{name}` is not defined"))
-        }
-        (_, var) => Fault::new(format!(
-            "`{}` is used before its definition has run",
-            var.map_or("", |it| it.name.name())
-        )),
-    };
-    blame(fault, &reference.source)
-}
-
-fn operator(call: &Expr) -> Option<&Expr> {
-    if let ExprKind::Call(parts) = &call.kind { parts.first() } else { None }
-}
-
-fn count_of(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }
 
 impl Vm {
@@ -67,7 +46,7 @@ impl Vm {
         let calls = self.sites(at).flat_map(|site| {
             let inlined = site.inlined.iter().rev();
             let names =
-                inlined.clone().map(|call| Some(operator(call.get())?.source.ident()?.name()));
+                inlined.clone().map(|call| Some(call.get().operator()?.source.ident()?.name()));
             [site.expr]
                 .into_iter()
                 .chain(inlined.copied())
@@ -95,11 +74,18 @@ impl Vm {
             }
             // A record's procedure that was not inlined.
             (_, Some(site)) if site.inlined.is_empty() && site.expr.source.span.is_none() => {
-                self.attribute(fault, site.proto.name().map(str::to_string), Value::FALSE)
+                let name = site.proto.name().unwrap_or("procedure");
+                let usage = format!("it is called as {}", site.proto.lambda.signature(name));
+                let mut fault =
+                    self.attribute(fault, site.proto.name().map(str::to_string), Value::FALSE);
+                if let Cause::Argument = fault.cause {
+                    fault.help.get_or_insert(usage);
+                }
+                fault
             }
             _ => {
                 let call = self.user_calls(at).next().map(|(call, _)| call);
-                match call.as_deref().and_then(operator).map(|it| &it.kind) {
+                match call.as_deref().and_then(Expr::operator).map(|it| &it.kind) {
                     Some(ExprKind::Global(global)) if !global.name.name().starts_with('%') => {
                         self.attribute(fault, Some(global.name.name().into()), global.slot.get())
                     }
@@ -119,7 +105,7 @@ impl Vm {
     }
 
     /// Puts the name of the procedure `callee` in front of the message of its fault.
-    fn attribute(&self, mut fault: Fault, name: Option<String>, callee: Value) -> Fault {
+    pub(super) fn attribute(&self, mut fault: Fault, name: Option<String>, callee: Value) -> Fault {
         let is_own = fault.span.is_none()
             && !matches!(fault.cause, Cause::Raised | Cause::Fail | Cause::Exit(_) | Cause::Syntax);
         if let Some(name) = name.filter(|name| is_own && !name.starts_with('%')) {
@@ -135,48 +121,30 @@ impl Vm {
     /// The error for a call of something that is no procedure, or does not take `count` arguments.
     pub(super) fn refuse_call(&mut self, at: At, count: usize) -> At {
         let callee = at.fp.get(0);
-        let named = self.sites(at).next().and_then(|site| operator(site.expr.get()));
-        if let (Value::ABSENT, Some(name), Op::CallGlobal { .. } | Op::TailCallGlobal { .. }) =
-            (callee, named, *at.ip)
-        {
-            return self.raise(undefined(name), at);
+        let site = self.sites(at).next();
+        if self.is_procedure(callee) {
+            let fault = self.miscounted(callee, count);
+            return self
+                .raise(fault.unwrap_or_else(|| Fault::new("this procedure has no clauses")), at);
         }
-        if !self.is_procedure(callee) {
-            let fault = Fault::new("expected a procedure to call, but got").with(callee);
-            return self.raise(fault.help("the first item inside parentheses is called; to make a list, write '(...) or (list ...)"), at);
+        if let Some(fault) = site.and_then(|site| self.unbound_at(site, &site.expr)) {
+            return self.raise(fault, at);
         }
-        let clauses = Vm::clauses(callee);
-        let host =
-            self.heap.as_external::<super::HostFunction>(callee).map(|it| (it.least, it.most));
-        let range = match &clauses[..] {
-            [only] => Some((only.lambda.required(), only.arity)),
-            [] if callee.kind() == Some(Kind::Parameter) => Some((0, 0)),
-            _ => self.native(callee).map(|it| (it.least, it.most)).or(host),
-        };
-        let message = match range {
-            Some((least, usize::MAX)) => {
-                format!("expected at least {}, but got {count}", count_of(least))
+        let fault = Fault::wrong_type("a procedure to call", callee);
+        match site.filter(|site| !site.proto.unit().is_library) {
+            Some(site) => {
+                let help = self.why_not_callable(&site.expr);
+                self.raise(help.into_iter().fold(fault, Fault::help), at)
             }
-            Some((least, most)) if least == most => {
-                format!("expected {}, but got {count}", count_of(least))
-            }
-            Some((least, most)) => {
-                format!("expected {least} to {}, but got {count}", count_of(most))
-            }
-            None => format!("no clause takes {}", count_of(count)),
-        };
-        let mut fault = Fault::of(Cause::Argument, message);
-        if let Some(span) = clauses.first().and_then(|proto| proto.lambda.source.span.clone()) {
-            fault = fault.note(span, "the procedure is defined here");
+            None => self.raise_from_instruction(fault, at),
         }
-        let name = self.procedure_name(callee).unwrap_or_else(|| "this procedure".into());
-        let fault = self.attribute(fault, Some(name), callee);
-        self.raise(fault, at)
     }
 
     /// `(%raise-error message irritants)`.
     pub(super) fn raise_error(&mut self, at: At) -> At {
-        let mut fault = Fault::new(self.displayed(at.fp.get(1), usize::MAX));
+        let message = at.fp.get(1);
+        let most = if message.as_string().is_some() { usize::MAX } else { LONGEST_OTHER_MESSAGE };
+        let mut fault = Fault::new(self.displayed(message, most));
         fault.irritants = at.fp.get(2).items().collect();
         self.raise(fault, at)
     }
@@ -251,11 +219,9 @@ impl Vm {
             && fault.help.is_none()
         {
             let busiest = lines.iter().max_by_key(|line| line.2).filter(|_| depth > RUNAWAY_DEPTH);
-            fault.message =
-                format!("the memory limit of {} MiB was reached", self.heap.cap() >> 20);
             if let Some((call, name, _)) = busiest {
-                fault.message += &format!(
-                    " by deep recursion in {}",
+                fault.message = format!(
+                    "the memory limit was reached by deep recursion in {}",
                     name.map_or("a procedure".into(), |it| format!("`{it}`"))
                 );
                 fault.span = call.source.span.clone();

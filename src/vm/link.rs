@@ -12,7 +12,7 @@ use crate::heap::{External, Heap, Kind, Ref, Root, Value};
 use crate::source::Source;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -52,6 +52,7 @@ impl Program {
         }
         let (expr, defines) = self.script.expand(vm, index)?;
         let thunk = vm.thunk(expr)?;
+        Vm::clauses(thunk)[0].keeps_frame.set(true);
         if self.keeps_code || vm.has_open_choice() {
             self.compiled.borrow_mut().insert(index, (vm.heap.root(thunk), defines));
         }
@@ -75,6 +76,26 @@ impl Vm {
     pub fn run(&mut self, program: Rc<Program>) -> Result<Value> {
         let (driver, program) = (self.library("%run")?, self.heap.external(program));
         self.call(driver, &[program])
+    }
+
+    /// The most bytes that a source may have. Its syntax takes many times the room of its text.
+    pub fn longest_source(&self) -> usize {
+        (self.heap.cap() / 32).min(u32::MAX as usize / 2)
+    }
+
+    pub fn decode_source(
+        &self,
+        name: &str,
+        path: Option<PathBuf>,
+        bytes: &[u8],
+    ) -> Result<Arc<Source>> {
+        let most = self.longest_source();
+        if bytes.len() > most {
+            let message = format!("{name} is over the size limit for source, {most} bytes");
+            return Err(Fault::of(Cause::TooLarge, message)
+                .help("that is 1/32 of the memory limit, which --max-memory SIZE changes"));
+        }
+        crate::reader::decode(name, path, bytes)
     }
 
     /// The value of one of the library's own names.
@@ -232,17 +253,11 @@ impl Host for Vm {
                 format!("the sandbox does not allow reading {name}"),
             ));
         }
-        // Its syntax takes many times the room of its text.
-        let (mut bytes, most) = (Vec::new(), (self.heap.cap() / 32).min(u32::MAX as usize / 2));
-        let read = std::fs::File::open(path)
-            .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
-        if read.map_err(|error| crate::port::failure("read", &name, &error))? > most {
-            return Err(Fault::of(
-                Cause::TooLarge,
-                format!("{name} is over the size limit for source, {most} bytes"),
-            ));
-        }
-        crate::reader::decode(&name, Some(path.to_path_buf()), &bytes)
+        let (mut bytes, wanted) = (Vec::new(), self.longest_source() as u64 + 1);
+        std::fs::File::open(path)
+            .and_then(|file| file.take(wanted).read_to_end(&mut bytes))
+            .map_err(|error| crate::port::failure("read", &name, &error))?;
+        self.decode_source(&name, Some(path.to_path_buf()), &bytes)
     }
 
     fn show(&mut self, form: &Syntax) -> String {

@@ -30,7 +30,8 @@ impl Vm {
     pub(super) fn slow_instruction(&mut self, at: At) -> At {
         let done = match *at.ip {
             Op::Load { .. } | Op::Unbox { .. } | Op::UnboxFree { .. } => {
-                Err(super::error::undefined(&self.links.recent.find(at.ip).expr))
+                let site = self.links.recent.find(at.ip);
+                Err(self.undefined(&site))
             }
             Op::Define { src, global } => {
                 self.define(&global, at.fp.get(src.0.into()));

@@ -8,8 +8,9 @@ mod examples;
 #[cfg(unix)]
 mod interactive;
 mod lessons;
-mod random;
 mod manual;
+mod mistakes;
+mod random;
 mod repl;
 mod scripts;
 mod search;

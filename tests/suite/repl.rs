@@ -179,7 +179,6 @@ fn time_and_backtrace_report_on_a_run() {
     assert!(timed[0] == "3" && timed[1].ends_with(" steps"), "{timed:?}");
     let outcome =
         pipe(&[], "(define (f n) (if (= n 0) (car n) (+ 1 (f (- n 1)))))\n(f 9)\n,bad\n,backtrace");
-    let expected =
-        "in f, at <stdin>:1:27\n    (car n)\nin f, at <stdin>:1:40, 9 times\n    (f (- n 1))\n";
+    let expected = "in f, at <stdin>:1:27\n    (car n)\nin f, at <stdin>:1:40, 9 times\n    (f (- n 1))\nat <stdin>:2:1\n    (f 9)\n";
     assert_eq!(outcome.stdout, expected);
 }

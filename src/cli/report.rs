@@ -1,0 +1,75 @@
+//! Errors on stderr: miette's report, the flag that changes a limit, and a short backtrace.
+
+use super::console;
+use crate::engine::Error;
+use crate::fault::{Call, Cause, Fault};
+use crate::heap::Limit;
+use crate::printer::one_line;
+use crate::vm::Vm;
+use miette::{GraphicalReportHandler, GraphicalTheme};
+use std::io::{self, Write};
+
+/// The status that shells give a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+const BACKTRACE_LINES: usize = 6;
+
+/// Shows `fault` on stderr, and returns the exit status that it calls for.
+pub fn report(vm: &Vm, fault: &Fault) -> u8 {
+    if let Cause::Exit(status) = fault.cause {
+        return status as u8;
+    }
+    let mut error = Error::new(vm, fault);
+    if let Some(flag) = flag_for(&fault.cause) {
+        error = error.with_help(match &fault.help {
+            Some(question) if question.ends_with('?') => {
+                format!("{question} If so, {flag} changes the limit")
+            }
+            Some(advice) => format!("{advice}; {flag} changes the limit"),
+            None => format!("{flag} changes the limit"),
+        });
+    }
+    let theme = match console::takes_colour(io::stderr()) {
+        true => GraphicalTheme::unicode(),
+        false => GraphicalTheme::unicode_nocolor(),
+    };
+    // A break put in a long line could fall inside a path, so the terminal is left to fold it.
+    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
+    let mut text = String::new();
+    handler.render_report(&mut text, &error).expect("a string takes any text");
+    _ = io::stderr().write_all((text + &backtrace(fault)).as_bytes());
+    if let Cause::Limit(Limit::Interrupt) = fault.cause { INTERRUPTED } else { 1 }
+}
+
+fn flag_for(cause: &Cause) -> Option<&'static str> {
+    match cause {
+        Cause::Limit(Limit::Memory) => Some("--max-memory SIZE"),
+        Cause::Limit(Limit::Steps) => Some("--max-steps N"),
+        Cause::Limit(Limit::Time) => Some("--timeout SECONDS"),
+        _ => None,
+    }
+}
+
+/// The innermost calls that were waiting, but for the one that the report has shown.
+fn backtrace(fault: &Fault) -> String {
+    let is_news = |call: &&Call| call.repeats > 1 || Some(&call.span) != fault.span.as_ref();
+    // The innermost expression at an undefined name is that name's own use.
+    let own = usize::from(matches!(fault.cause, Cause::Unbound(_)));
+    let calls: Vec<_> = fault.backtrace.iter().skip(own).filter(is_news).collect();
+    let mut text = String::from(if calls.is_empty() { "" } else { "  backtrace:\n" });
+    for call in calls.iter().take(BACKTRACE_LINES) {
+        text += &format!("    {}\n", describe(call, 40).join(": "));
+    }
+    text + if calls.len() > BACKTRACE_LINES { "    …\n" } else { "" }
+}
+
+/// Where `call` is, and how it starts, in at most `width` characters.
+pub fn describe(Call { procedure, span, repeats }: &Call, width: usize) -> [String; 2] {
+    let (line, column) = span.position();
+    let within = procedure.as_ref().map(|name| format!("in {}, ", one_line(name, width)));
+    let times = if *repeats > 1 { format!(", {repeats} times") } else { String::new() };
+    let file = one_line(&span.source.name, usize::MAX);
+    [
+        format!("{}at {file}:{line}:{column}{times}", within.unwrap_or_default()),
+        one_line(span.text().lines().next().unwrap_or_default(), width),
+    ]
+}

@@ -1,0 +1,2 @@
+(define (f x) x)
+(display f(3))

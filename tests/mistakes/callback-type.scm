@@ -1,0 +1,2 @@
+(define (f) (map car '(1 2)))
+(display (f))

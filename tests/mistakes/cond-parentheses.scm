@@ -1,0 +1,1 @@
+(define (f x) (cond (> x 0) 1 (else 2)))

@@ -1,0 +1,2 @@
+(import (scheme write))
+(define x 1)

@@ -1,0 +1,3 @@
+(define (double x) (* 2 x))
+(display (double n))
+(define n 4)

@@ -1,0 +1,4 @@
+(define (greet)
+  ((display "hi")
+   (newline)))
+(greet)

@@ -1,0 +1,3 @@
+; ambit --max-memory 16M
+(define-syntax m (syntax-rules () ((_ x) (m (x x)))))
+(m 1)

@@ -1,0 +1,4 @@
+(define (sign x)
+  (if (< x 0))
+      -1
+      1))

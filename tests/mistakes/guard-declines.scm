@@ -1,0 +1,1 @@
+(define (f) (guard (e ((string? e) 1)) (car 1))) (display (f))

@@ -1,0 +1,1 @@
+(define (f x) (if (> x 0) (display x) (newline) 0))

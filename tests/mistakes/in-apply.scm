@@ -1,0 +1,1 @@
+(define (f) (apply car '(1 2))) (f)

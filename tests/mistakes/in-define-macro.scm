@@ -1,0 +1,3 @@
+(define-macro (twice form) `(begn ,form ,form))
+
+(twice (display 1))

@@ -1,0 +1,1 @@
+(eval '(car 1) (interaction-environment))

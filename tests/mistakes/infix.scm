@@ -1,0 +1,2 @@
+(define x 1)
+(display (x + 2))

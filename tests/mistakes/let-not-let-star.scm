@@ -1,0 +1,3 @@
+(let ((width 2)
+      (area (* width width)))
+  area)

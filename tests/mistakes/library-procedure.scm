@@ -1,0 +1,3 @@
+(import (scheme base) (shapes))
+
+(area 3)

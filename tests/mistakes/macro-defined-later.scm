@@ -1,0 +1,6 @@
+(define (greet) (show "hi"))
+
+(define-syntax show
+  (syntax-rules () ((_ text) (display text))))
+
+(greet)

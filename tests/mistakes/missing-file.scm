@@ -1,0 +1,1 @@
+(load "nope.scm")

@@ -1,0 +1,4 @@
+(define (count-items items)
+  (lenght items))
+
+(display (count-items '(a b c)))

@@ -1,0 +1,4 @@
+(define (fibonacci n)
+  (if (< n 2) n (+ (fibonacci (- n 1)) (fibonacci (- n 2)))))
+
+(display (fibonaci 10))

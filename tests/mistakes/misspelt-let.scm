@@ -1,0 +1,1 @@
+(define (f) (lett ((x 1)) x)) (f)

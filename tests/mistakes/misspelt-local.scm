@@ -1,0 +1,4 @@
+(define (area width height)
+  (* width heigth))
+
+(area 3 4)

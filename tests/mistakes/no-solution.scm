@@ -1,0 +1,3 @@
+(let ((x (amb 1 2 3)))
+  (require (> x 5))
+  x)

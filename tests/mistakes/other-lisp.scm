@@ -1,0 +1,1 @@
+(defun double (x) (* 2 x))

@@ -1,0 +1,6 @@
+(define (setup)
+  (define limit 10)
+  (display "ready"))
+
+(setup)
+(display limit)

@@ -1,0 +1,1 @@
+(define (f list) (list list)) (f '(1))

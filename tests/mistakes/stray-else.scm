@@ -1,0 +1,1 @@
+(define (f x) (if x 1 (else 2)))

@@ -1,0 +1,2 @@
+(define (f x) (map '(1 2) x))
+(display (f car))

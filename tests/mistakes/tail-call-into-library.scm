@@ -1,0 +1,2 @@
+(define (f x) (sort x <))
+(display (f 5))

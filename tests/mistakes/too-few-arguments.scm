@@ -1,0 +1,7 @@
+(define (area width height)
+  (* width height))
+
+(define (square side)
+  (area side))
+
+(square 3)

@@ -1,0 +1,1 @@
+(define numbers (1 2 3))
