@@ -41,6 +41,7 @@ mod heap;
 mod number;
 mod port;
 mod printer;
+mod puzzles;
 mod reader;
 mod source;
 mod vm;

@@ -57,7 +57,11 @@ impl Builder {
         let Builder { memory_limit, step_limit, timeout, sandbox } = self;
         let mut vm = Vm::new(&BUILTINS, memory_limit.unwrap_or(DEFAULT_MEMORY_CAP));
         vm.sandboxed = sandbox;
-        Engine { vm, step_limit, timeout, is_poisoned: false }
+        let mut engine = Engine { vm, step_limit, timeout, is_poisoned: false };
+        for library in crate::puzzles::libraries() {
+            engine.register_library(library);
+        }
+        engine
     }
 }
 

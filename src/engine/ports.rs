@@ -49,6 +49,11 @@ impl<'c> Context<'c> {
         Some(self.vm.heap.as_external::<InputPort>(value.raw)?.borrow().status.name.clone())
     }
 
+    /// The number of the line that `value` reads next, from 1, if it is an input port.
+    pub fn input_port_line(&self, value: Value<'c>) -> Option<usize> {
+        Some(self.vm.heap.as_external::<InputPort>(value.raw)?.borrow().line_number())
+    }
+
     /// What `visit` makes of the next line of `port`, without its ending, or `None` at the end.
     pub fn read_line<T>(
         &mut self,

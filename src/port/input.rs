@@ -96,6 +96,11 @@ impl Input {
             || self.bytes_taken < self.bytes.len()
     }
 
+    /// The number of the line that the next character is on, from 1.
+    pub fn line_number(&self) -> usize {
+        self.lines_dropped + count_lines(&self.text[..self.text_taken]) + 1
+    }
+
     /// The next `count` bytes, or fewer at the end. They stay in the port until `skip_bytes`.
     pub fn peek_bytes(&mut self, heap: &mut Heap, count: usize) -> Result<&[u8]> {
         if self.text_taken < self.text.len() {
@@ -154,8 +159,7 @@ impl Input {
         self.drop_taken_text();
         let mut end = self.text_taken;
         loop {
-            let rest = &self.text.as_bytes()[end..];
-            end += rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+            end += line_length(&self.text.as_bytes()[end..]);
             // After a CR, only the next character tells how the line ends.
             if !matches!(&self.text[end..], "" | "\r") || !self.decode_more(heap)? {
                 break;
@@ -225,7 +229,7 @@ impl Input {
         if self.source.is_some() && self.text_taken > CHUNK.max(self.text.len() / 2) {
             let taken = &self.text[..self.text_taken];
             let dropped = taken.rfind('\n').map_or(taken.len(), |newline| newline + 1);
-            self.lines_dropped += count_lines(taken);
+            self.lines_dropped += count_lines(&taken[..dropped]);
             self.text.drain(..dropped);
             self.text_taken -= dropped;
         }
@@ -269,7 +273,11 @@ impl Input {
         self.bytes_taken = self.bytes.len().min(self.bytes_taken + encoding.unit());
         self.text.push(char::REPLACEMENT_CHARACTER);
         let (line, name) = (self.lines_dropped + count_lines(&self.text) + 1, &self.status.name);
+        let so_far = self.text.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let source = Source::new(name, "\n".repeat(line - 1) + so_far);
+        let end = source.text.len();
         Fault::of(Cause::Read, format!("line {line} of {name:?} is not valid {}", encoding.name()))
+            .at(Span::new(&source, end - char::REPLACEMENT_CHARACTER.len_utf8()..end))
             .help("save the file with the encoding UTF-8, or read it through a binary port")
     }
 
@@ -306,7 +314,19 @@ fn placed_in_words(mut fault: Fault) -> Fault {
 }
 
 fn count_lines(text: &str) -> usize {
-    text.bytes().filter(|&byte| byte == b'\n').count()
+    let lone_returns = text.split('\r').skip(1).filter(|after| !after.starts_with('\n'));
+    // Sums of bytes compile to vector instructions.
+    let newlines = |block: &[u8]| block.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+    let blocks = text.as_bytes().chunks(128).map(|block| usize::from(newlines(block)));
+    blocks.sum::<usize>() + lone_returns.count()
+}
+
+/// The bytes before the first LF or CR. Whole blocks are tested with vector instructions.
+fn line_length(bytes: &[u8]) -> usize {
+    let ends = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let is_clear = |block: &&[u8; 16]| !block.iter().fold(false, |found, byte| found | ends(byte));
+    let clear = 16 * bytes.as_chunks().0.iter().take_while(is_clear).count();
+    clear + bytes[clear..].iter().take_while(|byte| !ends(byte)).count()
 }
 
 impl External for InputPort {

@@ -49,6 +49,8 @@ impl Vm {
             Ok(Reply::Value(value)) => Vm::give_back(at.fp, value),
             Ok(Reply::Alternatives(next)) => self.tail_call_library(at, "%an-offer-of", &[next]),
             Ok(Reply::Starved) => self.raise_from(at.fp.get(0), Limit::Memory.into(), at),
+            // A library's private function has no name that the user would know.
+            Err(fault) if host.name.starts_with('%') => self.raise_from_instruction(fault, at),
             Err(fault) => self.raise_from(at.fp.get(0), fault, at),
         }
     }

@@ -1,8 +1,10 @@
 //! The tests that drive ambit from outside, a module for each topic.
 #![cfg(feature = "cli")]
 
+mod coins;
 mod command;
 mod continuations;
+mod cubes;
 mod embedding;
 mod examples;
 #[cfg(unix)]
