@@ -67,10 +67,8 @@ pub fn obey(repl: &mut Repl, line: &str) -> Result<()> {
     run(repl, argument)
 }
 
-fn help(repl: &mut Repl, name: &str) -> Result<()> {
-    if !name.is_empty() {
-        return doc(repl, name);
-    }
+/// With a `topic`, its own row, or else its doc.
+fn help(repl: &mut Repl, topic: &str) -> Result<()> {
     let commands = all(repl).map(|it| (format!(",{} {}", it.name, it.usage), it.help));
     let others = [
         ("try-again", "Look for the next solution of the last search"),
@@ -80,8 +78,14 @@ fn help(repl: &mut Repl, name: &str) -> Result<()> {
         ("Ctrl-R", "Search the history"),
         ("Ctrl-C", "Stop the running program, or drop what is typed"),
     ];
-    let mut rows = commands.chain(others.map(|(usage, help)| (usage.into(), help)));
-    rows.try_for_each(|(usage, help)| repl.say(&(Style::BOLD.paint(&format!("{usage:18}")) + help)))
+    let mut rows: Vec<_> =
+        commands.chain(others.map(|(usage, help)| (usage.into(), help))).collect();
+    rows.retain(|(usage, _)| topic.is_empty() || usage.split(' ').next() == Some(topic));
+    if rows.is_empty() {
+        return doc(repl, topic);
+    }
+    rows.iter()
+        .try_for_each(|(usage, help)| repl.say(&(Style::BOLD.paint(&format!("{usage:18}")) + help)))
 }
 
 fn references(repl: &mut Repl) -> Result<References> {
@@ -92,6 +96,9 @@ fn references(repl: &mut Repl) -> Result<References> {
 
 fn doc(repl: &mut Repl, name: &str) -> Result<()> {
     let Some(Reference { role, usage, library, doc }) = references(repl)?.remove(name) else {
+        if name == "try-again" {
+            return help(repl, name);
+        }
         let fault = Fault::of(Cause::Unbound(name.into()), format!("`{name}` is not defined"));
         return Err(fault.help(format!(",apropos {name} lists the names that contain it")));
     };

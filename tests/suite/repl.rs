@@ -152,6 +152,7 @@ fn names_are_documented_and_found() {
     );
     assert!(names(",apropos lexicographic order").contains(&"a-permutation-of".into()));
     assert!(names(",help").contains(&",apropos".into()));
+    assert_eq!(names(",doc try-again\n,help ,all\n,help car")[..3], ["try-again", ",all", "(car"]);
     assert!(pipe(&[], ",doc").stderr.contains(",doc NAME"));
 }
 
