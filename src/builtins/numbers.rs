@@ -16,7 +16,7 @@ pub struct Real(pub Value);
 pub struct Rational(Value);
 
 #[derive(Clone, Copy)]
-pub struct Integer(Value);
+pub struct Integer;
 
 #[derive(Clone, Copy)]
 pub struct ExactInteger(pub Value);
@@ -32,7 +32,7 @@ arguments! {
     Number, "a number", |_, value| number::is_number(value).then_some(Number(value));
     Real, "a real number", |_, value| number::is_real(value).then_some(Real(value));
     Rational, "a rational number", |_, value| number::is_rational(value).then_some(Rational(value));
-    Integer, "an integer", |_, value| number::is_integer(value).then_some(Integer(value));
+    Integer, "an integer", |_, value| number::is_integer(value).then_some(Integer);
     ExactInteger, "an exact integer", |_, value| {
         number::is_exact_integer(value).then_some(ExactInteger(value))
     };

@@ -40,7 +40,7 @@ impl Editor {
             .map_err(terminal_failure)?;
         let (built_in, defined) = (reference::built_in(vm)?, References::new());
         lines.set_helper(Some(Assistant { built_in, defined, commands, is_done: false.into() }));
-        let keys: [(_, _, fn(&str, &str) -> Option<Cmd>); 4] = [
+        let keys: [(_, _, KeyAction); 4] = [
             (KeyCode::Enter, Modifiers::NONE, enter),
             (KeyCode::Char('J'), Modifiers::CTRL, enter),
             (KeyCode::Enter, Modifiers::ALT, |_, before| Some(new_line(before))),
@@ -91,7 +91,9 @@ impl Editor {
 }
 
 /// What a key does, given the whole entry and the part before the cursor.
-struct Key(fn(&str, &str) -> Option<Cmd>);
+type KeyAction = fn(&str, &str) -> Option<Cmd>;
+
+struct Key(KeyAction);
 
 impl ConditionalEventHandler for Key {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, at: &EventContext) -> Option<Cmd> {

@@ -24,6 +24,7 @@ const STRESSED_STACK_WORDS: usize = 1 << 7;
 /// A return into a segment with more than `DEEP` words left copies back about `PIECE` of them.
 const DEEP: usize = 1024;
 const PIECE: usize = 256;
+const TRIMMED_SEGMENTS: usize = 8;
 /// A segment's fields are the `Frames` below it, then its own words.
 const LINK: usize = 2;
 
@@ -140,6 +141,39 @@ impl Frames {
         })
     }
 
+    /// These frames, under a copy of the `words` of frames that start at `bottom`.
+    #[inline(always)]
+    fn extended(self, heap: &mut Heap, bottom: Frame, words: usize) -> Frames {
+        let header = Kind::Segment.header(LINK + words);
+        let segment = heap.build(
+            1 + LINK + words,
+            #[inline(always)]
+            move |start| {
+                // SAFETY: there is room for the header, the link and `words` more. The copy may
+                // overrun into free memory only, as the segment is the newest object in its block.
+                unsafe {
+                    start.cast::<[Value; 3]>().write([header, self.segment, self.top]);
+                    copy_words(bottom.0, start.add(1 + LINK), words);
+                }
+                Object(start)
+            },
+        );
+        Frames { segment: segment.into(), top: words.into() }
+    }
+
+    fn trimmed(self, heap: &mut Heap, segments: usize) -> Frames {
+        let words = self.top.as_index();
+        let Some((segment, bottom, _)) = self.open().filter(|_| segments > 0 && words <= DEEP)
+        else {
+            return self;
+        };
+        let link = Frames::below(segment, bottom, bottom);
+        match link.trimmed(heap, segments - 1) {
+            same if same == link && LINK + words == segment.len() => self,
+            lower => lower.extended(heap, bottom, words),
+        }
+    }
+
     /// What is left of `segment` below `frame`.
     #[inline(always)]
     fn below(segment: Object, bottom: Frame, frame: Frame) -> Frames {
@@ -193,27 +227,15 @@ impl Stack {
     pub fn capture(&mut self, heap: &mut Heap, frame: Frame) -> Frames {
         let words = distance(self.bottom, frame);
         if words > 0 {
-            let (Frames { segment, top }, bottom) = (self.below, self.bottom);
-            let segment = heap.build(
-                1 + LINK + words,
-                #[inline(always)]
-                move |start| {
-                    // SAFETY: there is room for the header, the link and `words` more. The copy may
-                    // overrun into free memory only, as the segment is the newest object in its block.
-                    unsafe {
-                        start.cast::<[Value; 3]>().write([
-                            Kind::Segment.header(LINK + words),
-                            segment,
-                            top,
-                        ]);
-                        copy_words(bottom.0, start.add(1 + LINK), words);
-                    }
-                    Object(start)
-                },
-            );
-            self.below = Frames { segment: segment.into(), top: words.into() };
+            self.below = self.below.extended(heap, self.bottom, words);
         }
         self.below
+    }
+
+    /// Frames that have returned stay in their segment, and would keep what they held alive, such
+    /// as the head of a stream. So before a collection the nearest segments are copied without them.
+    pub fn trim(&mut self, heap: &mut Heap) {
+        self.below = self.below.trimmed(heap, TRIMMED_SEGMENTS);
     }
 
     /// After a capture, moves the first `registers` of `frame` to the bottom of the stack.
@@ -276,7 +298,7 @@ impl Stack {
 /// Copies `words`, or `OVERREAD` if that is more: a fixed size needs no loop and no call.
 ///
 /// # Safety
-/// Both ranges are that long and do not overlap, and nothing of worth follows `words` in `to`.
+/// Both ranges are that long, their first `words` do not overlap, and nothing of worth follows `words` in `to`.
 #[inline(always)]
 unsafe fn copy_words(from: *const Value, to: *mut Value, words: usize) {
     let (from, to) = (from.cast::<MaybeUninit<Value>>(), to.cast::<MaybeUninit<Value>>());

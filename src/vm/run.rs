@@ -244,6 +244,7 @@ impl Vm {
         info: &FrameInfo,
     ) -> std::result::Result<(), Limit> {
         let Vm { heap, stack, dynamic, search, run, links, .. } = self;
+        stack.trim(heap);
         heap.collect(full, |tracer| {
             if tracer.is_full() {
                 links.recent = Default::default();

@@ -215,7 +215,9 @@ macro_rules! steps {
         pub struct $name;
 
         impl $name {
-            #[inline(always)]
+            // With debug assertions, inlining every step would take minutes to compile.
+            #[cfg_attr(debug_assertions, inline(never))]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub(super) fn run($vm: &mut Vm, $at: At) -> Step {
                 // SAFETY: the dispatch loop comes here by the handler that `Handler::install` gave
                 // this instruction or the start of its run, after matching their names.

@@ -35,6 +35,7 @@ fn long_searches_need_little_memory() {
         "(count-solutions (let from ((i 1)) (if (= i n) i (amb i (from (+ i 1))))))",
         "(do ((i 0 (+ i (one-solution (amb 1 2))))) ((= i n) i))",
         "(do ((s (solution-stream (an-integer-starting-from 0)) (stream-cdr s))) ((= (car s) n) n))",
+        "(stream-ref (solution-stream (an-integer-starting-from 0)) n)",
         "(parameterize ((search-order 'breadth-first)) (count-solutions (an-integer-between 1 n)))",
     ];
     for search in searches {
