@@ -105,11 +105,11 @@
 
 (define (%new-search lazy) (%make-search (eq? (search-order) 'breadth-first) lazy))
 
-(define (%enter-search search) (%instruction enter-search))
+(define (%enter-search search thunk) (%instruction enter-search))
 
 ; Calls `visit` on each solution of `thunk`, for as long as it returns true.
 (define (%each-solution thunk visit)
-  (when (and (%enter-search (%new-search #f)) (visit (%solution (thunk))))
+  (when (and (%enter-search (%new-search #f) thunk) (visit (%solution (thunk))))
     (%retry))
   (%leave-search! #f))
 
@@ -208,6 +208,6 @@
       (call/cc
        (lambda (return)
          (set-car! caller return)
-         (let ((found (if (%enter-search search) (list (%solution (thunk))) '())))
+         (let ((found (if (%enter-search search thunk) (list (%solution (thunk))) '())))
            (%leave-search! (pair? found))
            ((car caller) found)))))))

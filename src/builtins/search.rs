@@ -88,9 +88,7 @@ builtins! {
     /// Closes the choices made since `time`, by forms of which the last gave `value`.
     "%drop-choices!" => fn drop_choices(vm, time: Value, value: Value) {
         vm.drop_choices_since(time);
-        if !vm.has_open_choice() {
-            vm.tell_top_level_value(value);
-        }
+        vm.tell_top_level_value(value, time);
         Ok(Value::UNSPECIFIED)
     }
 

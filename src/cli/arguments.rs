@@ -1,6 +1,7 @@
 //! The command line.
 
 use super::examples;
+use super::tree::Destination;
 use super::tutor::Choice;
 use crate::heap::DEFAULT_MEMORY_CAP;
 use crate::source::Source;
@@ -29,6 +30,7 @@ pub struct Options {
     pub job: Job,
     pub max_memory: usize,
     pub watch: super::watch::Flags,
+    pub tree: Option<Destination>,
     command_line: Vec<String>,
     matches: ArgMatches,
 }
@@ -85,6 +87,8 @@ fn command() -> Command {
             flag("sandbox", "Allow no files, environment or exit"),
             flag("trace", "Write each capture, jump, choice, failure and solution to stderr"),
             flag("stats", "Count the tries, and the branches that each `require` cuts"),
+            option("tree", "FILE", "Draw the search as .html, .dot or .json, or as text with -")
+                .value_parser(Destination::parse),
         ])
 }
 
@@ -141,7 +145,14 @@ impl Options {
             trace: matches.get_flag("trace"),
             stats: matches.get_flag("stats"),
         };
-        Options { watch, job, max_memory, command_line, matches }
+        Options {
+            watch,
+            job,
+            max_memory,
+            tree: matches.get_one("tree").cloned(),
+            command_line,
+            matches,
+        }
     }
 
     pub fn configure(&self, vm: &mut Vm) {

@@ -42,6 +42,7 @@ pub static COMMANDS: &[Command] = commands! {
     "trace", "EXPR", "Run EXPR, and list its captures, jumps, choices and failures" => watch::trace;
     "step", "EXPR", "Run EXPR, and stop at each of those" => step::step;
     "stats", "EXPR", "Run EXPR, and count the branches that each require cuts" => watch::stats;
+    "tree", "EXPR", "Draw the search of EXPR; into a file, if one is named first" => super::tree::command;
     "backtrace", "", "Show the calls that were waiting at the last error" => backtrace;
     "quit", "", "Leave, as Ctrl-D does" => |repl, _| repl.leave();
 };

@@ -12,6 +12,7 @@ mod progress;
 mod repl;
 mod report;
 mod step;
+mod tree;
 mod tutor;
 mod watch;
 
@@ -35,7 +36,11 @@ pub fn main() -> ExitCode {
     let mut vm = Engine::builder().memory_limit(options.max_memory).build().into_vm();
     options.configure(&mut vm);
     console::attach(&mut vm, matches!(options.job, Job::Repl(_) | Job::Lesson(_)));
-    let outcome = options.watch.around(&mut vm, |vm| run(vm, &options));
+    let work = |vm: &mut Vm| options.watch.around(vm, |vm| run(vm, &options));
+    let outcome = match &options.tree {
+        Some(tree) => tree.draw(&mut vm, work),
+        None => work(&mut vm),
+    };
     progress::make_way(None);
     let flushed = vm.world.ports.flush_all();
     let has_error = outcome.as_ref().is_err_and(|fault| !matches!(fault.cause, Cause::Exit(_)));

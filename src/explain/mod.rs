@@ -6,4 +6,5 @@ pub mod continuation;
 pub mod reference;
 pub mod stats;
 pub mod trace;
+pub mod tree;
 pub mod words;

@@ -1,7 +1,7 @@
 //! What the user would call the things that a search handles: alternatives and variables.
 
 use super::Vm;
-use crate::compile::{Code, Place, Site};
+use crate::compile::{Code, Place, Proto, Site};
 use crate::expand::{Binding, Expr, ExprKind, Syntax, Var};
 use crate::heap::{Frame, Frames, Ref, Value};
 
@@ -24,20 +24,35 @@ impl<'a> Alternative<'a> {
             let ExprKind::Call(parts) = &site.expr.kind else { break };
             let ExprKind::Global(chooser) = &parts[0].kind else { break };
             if chooser.name.name() == "%choose-in" {
-                let items = known_value(&parts[2], frame, site);
+                let items = known_value(&parts[2], |var| held(var, frame, site));
                 value = items.and_then(|it| it.items().nth(value.as_index())).unwrap_or(value);
             } else if chooser.name.name().starts_with("%choose")
                 && let Some(chosen) = alternatives(&site.proto.get().lambda.body, site.expr)
                     .and_then(|all| all.get(value.as_index()))
             {
-                let written = chosen.written.as_ref().unwrap_or(&chosen.source);
-                return known_value(chosen, frame, site)
-                    .map_or(Alternative::Source(written), Alternative::Value);
+                return Alternative::new(chosen, |var| held(var, frame, site));
             } else {
                 break;
             }
         }
         Alternative::Value(value)
+    }
+
+    /// A home-made `amb` delays its alternatives, so a nameless thunk stands for its body.
+    pub fn of_thunk(value: Value) -> Alternative<'a> {
+        let Some(closure) = value.as_closure() else { return Alternative::Value(value) };
+        let proto = Proto::of(closure).get();
+        if proto.arity > 0 || proto.name().is_some() || proto.lambda.source.span.is_none() {
+            return Alternative::Value(value);
+        }
+        let position = |var| proto.free.iter().position(|free| Ref::to(&**free) == var);
+        Alternative::new(&proto.lambda.body, |var| Some(closure.free(position(var)?)))
+    }
+
+    fn new(expr: &'a Expr, held: impl Fn(Ref<Var>) -> Option<Value>) -> Alternative<'a> {
+        let written = expr.written.as_ref().filter(|form| form.made_by.is_none());
+        known_value(expr, held)
+            .map_or(Alternative::Source(written.unwrap_or(&expr.source)), Alternative::Value)
     }
 }
 
@@ -63,13 +78,18 @@ fn read(place: Place, frame: Frame, site: &Site) -> Option<Value> {
     }
 }
 
-/// The value of a constant, or of a variable that the frame will read.
-fn known_value(expr: &Expr, frame: Frame, site: &Site) -> Option<Value> {
+/// What a frame holds for `var`, which it has yet to read.
+fn held(var: Ref<Var>, frame: Frame, site: &Site) -> Option<Value> {
+    read(*Code::around(site.op).places.get(&var)?, frame, site)
+}
+
+/// The value of a constant or a variable. `held` gives a local's value, or its cell.
+fn known_value(expr: &Expr, held: impl Fn(Ref<Var>) -> Option<Value>) -> Option<Value> {
     let value = match &expr.kind {
         ExprKind::Constant(constant) => constant.get(),
         ExprKind::Global(global) => global.slot.get(),
         ExprKind::Local(var) => {
-            let held = read(*Code::around(site.op).places.get(&Ref::to(var))?, frame, site)?;
+            let held = held(Ref::to(var))?;
             if var.assigned.get() { held.assume_object().field(0) } else { held }
         }
         _ => return None,

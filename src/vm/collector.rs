@@ -6,7 +6,7 @@
 
 use super::choice::{DYNAMIC, OLDER, SEGMENT, SERIAL, Search, TOP};
 use super::control::{dynamic, wind, winds};
-use super::{At, Event, Vm};
+use super::{At, Event, Vm, waiting_site};
 use crate::fault::{Fault, Result};
 use crate::heap::{Frames, Kind, Object, Value};
 
@@ -44,8 +44,8 @@ impl Vm {
         self.heap.tuple(Kind::Internal, fields).into()
     }
 
-    /// `(%enter-search barrier)`: returns `#t` now, and `#f` when the search has no choice left.
-    /// One that was set aside goes straight on to its next branch.
+    /// `(%enter-search barrier thunk)`: returns `#t` now, and `#f` when the search has no choice
+    /// left. One that was set aside goes straight on to its next branch.
     pub(super) fn enter_search(&mut self, at: At) -> Result<At> {
         let barrier = at.fp.get(1).assume_object();
         let saved = barrier.field(SAVED_CHOICE);
@@ -57,7 +57,10 @@ impl Vm {
         let frames = self.stack.capture(&mut self.heap, at.fp);
         if self.is_watched() {
             let id = self.heap.identity(barrier.into());
-            self.tell_within(Event::Enter { id }, frames);
+            // A collector in tail position leaves no frame, but its thunk has its span.
+            let thunk = Vm::clauses(at.fp.get(2)).pop().map(|code| &code.get().lambda.source);
+            let site = thunk.filter(|form| form.span.is_some()).or_else(|| waiting_site(frames));
+            self.tell(Event::Enter { id }, site, frames);
         }
         self.link_dynamic_state(barrier);
         let serial = self.tick_clock();

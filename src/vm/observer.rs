@@ -90,8 +90,8 @@ pub trait Observer {
 pub struct Watch {
     pub observers: Vec<Rc<RefCell<dyn Observer>>>,
     stopped: bool,
-    /// Whether a choice outside any collector has given a value since the last solution there.
-    searching: bool,
+    /// When a choice outside any collector first gave a value, since the last solution there.
+    searching_since: Option<Value>,
     /// The branch that last left a queue, the choice that it is of, and whether it is the last.
     dequeued: (u64, u64, bool),
 }
@@ -170,17 +170,17 @@ impl Vm {
         }
     }
 
-    /// Tells of `value` as a solution, if a search at top level led to it.
-    pub fn tell_top_level_value(&mut self, value: Value) {
-        if std::mem::take(&mut self.watch.searching) {
+    /// Tells of `value` as a solution, if a search at top level that began after `time` led to it.
+    pub fn tell_top_level_value(&mut self, value: Value, time: Value) {
+        if self.watch.searching_since.take_if(|began| time.is_before(*began)).is_some() {
             self.tell_solution(value);
         }
     }
 
     /// Ends the watch of a run. It is an error if an observer stopped it, however late.
     pub(super) fn end_watch(&mut self, value: Option<Value>) -> Result<(), Limit> {
-        value.into_iter().for_each(|value| self.tell_top_level_value(value));
-        self.watch.searching = false;
+        value.into_iter().for_each(|value| self.tell_top_level_value(value, Value::fixnum(0)));
+        self.watch.searching_since = None;
         if !std::mem::take(&mut self.watch.stopped) {
             return Ok(());
         }
@@ -291,7 +291,9 @@ impl Vm {
             (id, (branch, origin, is_last)) if id == branch => (origin, is_last),
             (id, _) => (id, is_last),
         };
-        self.watch.searching |= !self.is_collecting();
+        if !self.is_collecting() {
+            self.watch.searching_since.get_or_insert(self.search.clock);
+        }
         self.tell_within(Event::Alternative { id, value, is_last }, frames(choice));
     }
 

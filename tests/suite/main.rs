@@ -11,7 +11,10 @@ mod examples;
 mod interactive;
 mod lessons;
 mod manual;
+<<<<<<< HEAD
 mod mistakes;
+=======
+>>>>>>> b9ec5be (Draw the search tree as text, DOT, JSON or a page)
 mod random;
 mod repl;
 mod scripts;
@@ -19,4 +22,5 @@ mod search;
 mod streams;
 #[cfg(unix)]
 mod terminal;
+mod trees;
 mod watching;

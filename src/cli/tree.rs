@@ -1,0 +1,87 @@
+//! `--tree` and `,tree`: where a run's search tree goes.
+
+use super::repl::Repl;
+use super::watch::{Runner, under};
+use crate::engine::Error;
+use crate::explain::tree::{Format, Recorder};
+use crate::fault::{Cause, Result};
+use crate::port::failure;
+use crate::vm::Vm;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Destination {
+    /// `None` for stdout.
+    path: Option<PathBuf>,
+    format: Format,
+}
+
+const TERMINAL: Destination = Destination { path: None, format: Format::Text };
+
+impl Destination {
+    /// Refuses now what could only fail once the search is over.
+    pub fn parse(name: &str) -> std::result::Result<Destination, String> {
+        if name == "-" {
+            return Ok(TERMINAL);
+        }
+        let path = Path::new(name);
+        let format = Format::of(path)
+            .ok_or("expected a name that ends in .html, .dot or .json, or - for text")?;
+        match path.parent().filter(|folder| *folder != "" && !folder.is_dir()) {
+            Some(folder) => Err(format!("there is no folder {folder:?}")),
+            None => Ok(Destination { path: Some(path.into()), format }),
+        }
+    }
+
+    /// Does `work`, and draws what it searched, however it ends.
+    pub fn draw<R: Runner>(
+        &self,
+        runner: &mut R,
+        work: impl FnOnce(&mut R) -> Result<()>,
+    ) -> Result<()> {
+        let recorder = Rc::new(RefCell::new(Recorder::default()));
+        let outcome = under(runner, recorder.clone(), work);
+        let (vm, recorder) = (runner.vm(), recorder.take());
+        let fault = outcome.as_ref().err().filter(|fault| !matches!(fault.cause, Cause::Exit(0)));
+        // A misspelt script's name should not cost the tree that is in the file.
+        if fault.is_some_and(|it| matches!(it.cause, Cause::File) && it.span.is_none()) {
+            return outcome;
+        }
+        let error = fault.map(|fault| match fault.cause {
+            Cause::Exit(status) => format!("it exited with status {status}"),
+            _ => Error::new(vm, fault).message().into(),
+        });
+        match (self.write(vm, &recorder.finish(error).draw(self.format)), outcome) {
+            (Err(unwritten), Err(fault)) => {
+                super::report(vm, &fault);
+                Err(unwritten)
+            }
+            (written, outcome) => written.and(outcome),
+        }
+    }
+
+    fn write(&self, vm: &mut Vm, picture: &str) -> Result<()> {
+        let Some(path) = &self.path else {
+            // The run may have ended because its time was up.
+            vm.heap.meter.deadline = None;
+            let lead = if vm.world.ports.at_line_start() { "" } else { "\n" };
+            let mut stdout = vm.world.ports.stdout().borrow_mut();
+            return stdout.write(&mut vm.heap, [lead, picture].concat().as_bytes());
+        };
+        std::fs::write(path, picture)
+            .map_err(|error| failure("write", &path.to_string_lossy(), &error))
+    }
+}
+
+/// `text` is an input, with the name of a file before it if the tree is not for the terminal.
+pub fn command(repl: &mut Repl, text: &str) -> Result<()> {
+    let named = text
+        .split_once(char::is_whitespace)
+        .filter(|(first, _)| !first.contains(['(', '"']) && Format::of(Path::new(first)).is_some());
+    let (name, input) = named.unwrap_or(("-", text));
+    Destination::parse(name)
+        .map_err(crate::fault::Fault::new)?
+        .draw(repl, |repl| repl.evaluate(input))
+}

@@ -1,0 +1,108 @@
+//! The tree that a run searched: recorded by an observer, and drawn as text, DOT, JSON or a page.
+//!
+//! A tree may be as deep as it is large, so nothing here recurses.
+
+mod json;
+mod outline;
+mod record;
+mod shape;
+
+pub use record::Recorder;
+
+use crate::source::Span;
+use std::path::Path;
+
+/// Past this many nodes, only the totals are kept.
+const NODE_LIMIT: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Dot,
+    Json,
+    Html,
+}
+
+impl Format {
+    /// The format that the ending of `path` asks for.
+    pub fn of(path: &Path) -> Option<Format> {
+        match path.extension().and_then(|ending| ending.to_str()).map(str::to_lowercase).as_deref()
+        {
+            Some("dot") => Some(Format::Dot),
+            Some("json") => Some(Format::Json),
+            Some("html") => Some(Format::Html),
+            _ => None,
+        }
+    }
+}
+
+/// What a branch came to.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    Choice,
+    /// Several searches, one after another.
+    Sequence,
+    Failure,
+    Solution,
+    /// An error, an interrupt or an escape cut it short.
+    #[default]
+    Unfinished,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    leaves: u64,
+    solutions: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Counts) {
+        self.leaves += other.leaves;
+        self.solutions += other.solutions;
+    }
+}
+
+/// A branch of the search. Sites are indexes into the tree's.
+#[derive(Default)]
+struct Node {
+    /// The chosen value, on the edge that leads here.
+    label: String,
+    kind: Kind,
+    /// The choice that was made, or the test that failed.
+    site: Option<usize>,
+    /// The collector whose search starts here.
+    collector: Option<usize>,
+    /// A choice's continuation, or a solution's value.
+    detail: String,
+    /// Whether a choice has alternatives that are not among its children.
+    has_more: bool,
+    children: Vec<usize>,
+    counts: Counts,
+}
+
+pub struct Tree {
+    /// In the order of the search, so the root is first and each parent precedes its children.
+    nodes: Vec<Node>,
+    sites: Vec<Span>,
+    /// What was searched past the node limit.
+    omitted: Option<Counts>,
+    /// What ended the run, unless it ended well.
+    error: Option<String>,
+}
+
+impl Tree {
+    pub fn draw(&self, format: Format) -> String {
+        match format {
+            Format::Text => outline::text(self),
+            Format::Dot => outline::dot(self),
+            Format::Json => json::json(self),
+            Format::Html => json::html(self),
+        }
+    }
+
+    fn totals(&self) -> Counts {
+        let mut totals = self.nodes[0].counts;
+        totals += self.omitted.unwrap_or_default();
+        totals
+    }
+}
