@@ -12,6 +12,9 @@
 ;; The empty list.
 (define nil '())
 
+;; Returns `value`.
+(define (identity value) value)
+
 ;; The stream with no elements, which is the empty list.
 (define the-empty-stream '())
 

@@ -74,3 +74,7 @@
       (if end
           (loop (+ end width) (cons (substring string start end) pieces))
           (reverse (cons (substring string start) pieces))))))
+
+;; Returns the symbol whose name is those of all the `symbols`, joined.
+(define (symbol-append . symbols)
+  (string->symbol (apply string-append (map symbol->string symbols))))

@@ -1,6 +1,6 @@
 //! Libraries, imports, included files and features.
 
-use super::scope::{Binding, Env, Exports, Scope};
+use super::scope::{BINDING_BYTES, Binding, Env, Exports, Scope};
 use super::script::{Script, read_forms};
 use super::{
     Expander, Expr, ExprKind, Global, Ident, Syntax, list_of, malformed, operands, syntax_error,
@@ -67,6 +67,7 @@ fn folder_of(form: &Syntax) -> PathBuf {
 pub fn import(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<()> {
     for set in operands(form)? {
         for (name, binding) in it.import_set(set)? {
+            it.host.heap().charge(BINDING_BYTES);
             // To import a built-in again must not cut the code so far off from its variable.
             let ident = Ident::Plain(name);
             let used = scope.env().table.borrow().get(&ident).cloned();

@@ -159,11 +159,7 @@ pub struct Expander<'host> {
 
 impl Drop for Expander<'_> {
     fn drop(&mut self) {
-        for scope in &self.macro_scopes {
-            if let Scope::Local(rib) = scope {
-                rib.table.take();
-            }
-        }
+        self.macro_scopes.iter().for_each(Scope::empty);
     }
 }
 

@@ -31,9 +31,7 @@ impl Expander<'_> {
             ("unquote-splicing", Mark::Splice),
         ];
         for (name, mark) in marks {
-            if keyword.ident().is_some_and(|it| it.name() == name)
-                && self.is_keyword(keyword, name, scope)?
-            {
+            if self.is_keyword(keyword, name, scope)? {
                 return Ok(Some(mark));
             }
         }

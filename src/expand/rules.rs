@@ -13,6 +13,7 @@ use std::ops::Range;
 pub struct Rules {
     scope: Scope,
     rules: Vec<Rule>,
+    pub bytes: usize,
 }
 
 struct Rule {
@@ -56,6 +57,7 @@ enum Match {
 }
 
 struct Parser<'a> {
+    scope: &'a Scope,
     ellipsis: Option<&'a Ident>,
     literals: Vec<&'a Ident>,
     /// The pattern's variables, each with the count of ellipses that follow it.
@@ -68,23 +70,33 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn is_ellipsis(&self, form: &Syntax) -> bool {
-        form.ident().is_some_and(|ident| {
-            let spelt = self.ellipsis.map_or(ident.name() == "...", |custom| custom == ident);
-            spelt && !self.escaped && !self.literals.contains(&ident)
-        })
+    fn is_ellipsis(&self, it: &mut Expander, form: &Syntax) -> Result<bool> {
+        match (form.ident(), self.ellipsis) {
+            (Some(ident), _) if self.escaped || self.literals.contains(&ident) => Ok(false),
+            (ident, Some(custom)) => Ok(ident == Some(custom)),
+            (_, None) => it.is_keyword(form, "...", self.scope),
+        }
+    }
+
+    /// How many ellipses `items` starts with.
+    fn ellipses(&self, it: &mut Expander, items: &[Syntax]) -> Result<usize> {
+        let mut count = 0;
+        while count < items.len() && self.is_ellipsis(it, &items[count])? {
+            count += 1;
+        }
+        Ok(count)
     }
 
     fn pattern(&mut self, it: &mut Expander, form: &Syntax, depth: usize) -> Result<Pattern> {
         it.descend(form, |it| {
             Ok(match &form.datum {
-                _ if self.is_ellipsis(form) => {
+                _ if self.is_ellipsis(it, form)? => {
                     return Err(syntax_error(form, "this ellipsis follows no pattern"));
                 }
                 Datum::Ident(ident) if self.literals.contains(&ident) => {
                     Pattern::Literal(ident.clone())
                 }
-                Datum::Ident(ident) if ident.name() == "_" => Pattern::Anything,
+                _ if it.is_keyword(form, "_", self.scope)? => Pattern::Anything,
                 Datum::Ident(ident) => {
                     if self.variables.iter().any(|(other, _)| other == ident) {
                         return Err(syntax_error(
@@ -113,11 +125,12 @@ impl Parser<'_> {
         items: &[Syntax],
         depth: usize,
     ) -> Result<Box<Sequence>> {
-        let (mut sequence, mut items) = (Box::<Sequence>::default(), items.iter().peekable());
+        let (mut sequence, mut items) = (Box::<Sequence>::default(), items.iter());
         while let Some(item) = items.next() {
             if sequence.repeated.is_some() {
                 sequence.after.push(self.pattern(it, item, depth)?);
-            } else if items.next_if(|next| self.is_ellipsis(next)).is_some() {
+            } else if self.ellipses(it, items.as_slice())? > 0 {
+                items.next();
                 let first = self.variables.len();
                 let pattern = self.pattern(it, item, depth + 1)?;
                 sequence.repeated = Some((pattern, first..self.variables.len()));
@@ -131,7 +144,7 @@ impl Parser<'_> {
     fn template(&mut self, it: &mut Expander, form: &Syntax) -> Result<Template> {
         it.descend(form, |it| {
             Ok(match &form.datum {
-                _ if self.is_ellipsis(form) => {
+                _ if self.is_ellipsis(it, form)? => {
                     return Err(syntax_error(form, "this ellipsis follows no template"));
                 }
                 Datum::Ident(ident) => {
@@ -158,7 +171,9 @@ impl Parser<'_> {
                 }
                 Datum::Constant(_) => Template::Constant(form.clone()),
                 Datum::Vector(items) => Template::Vector(self.templates(it, items)?),
-                Datum::List(items, None) if items.len() == 2 && self.is_ellipsis(&items[0]) => {
+                Datum::List(items, None)
+                    if items.len() == 2 && self.is_ellipsis(it, &items[0])? =>
+                {
                     self.escaped = true;
                     let template = self.template(it, &items[1])?;
                     self.escaped = false;
@@ -176,7 +191,7 @@ impl Parser<'_> {
     fn templates(&mut self, it: &mut Expander, mut items: &[Syntax]) -> Result<Vec<Template>> {
         let mut templates = Vec::new();
         while let [item, rest @ ..] = items {
-            let ellipses = rest.iter().take_while(|next| self.is_ellipsis(next)).count();
+            let ellipses = self.ellipses(it, rest)?;
             let outer = self.repeats.len();
             self.repeats.resize(outer + ellipses, Vec::new());
             let mut template = self.template(it, item)?;
@@ -209,6 +224,7 @@ impl Expander<'_> {
             list_of(literals)?.iter().map(|name| name.ident().ok_or_else(|| malformed(name)));
         let literals = literals.collect::<Result<_>>()?;
         let mut parser = Parser {
+            scope,
             ellipsis,
             literals,
             variables: Vec::new(),
@@ -216,7 +232,7 @@ impl Expander<'_> {
             count: 0,
             escaped: false,
         };
-        let mut rules = Vec::new();
+        let (mut rules, budget) = (Vec::new(), self.budget.0);
         for form in forms {
             let [source, template] = list_of(form)? else { return Err(malformed(form)) };
             let ([_keyword, items @ ..], tail) = source.parts() else {
@@ -232,7 +248,9 @@ impl Expander<'_> {
             let template = parser.template(self, template)?;
             rules.push(Rule { source: source.clone(), pattern, template, variables: parser.count });
         }
-        Ok(Rules { scope: scope.clone(), rules })
+        let bytes = 4 * (budget - self.budget.0);
+        self.host.heap().charge(bytes);
+        Ok(Rules { scope: scope.clone(), rules, bytes })
     }
 
     pub(super) fn apply_rules(

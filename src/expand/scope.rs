@@ -9,7 +9,7 @@ use super::{Expander, syntax_error};
 use crate::deep::deeper;
 use crate::fault::Result;
 use crate::heap::{External, Heap, Root, Symbol, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::{Rc, Weak};
@@ -84,12 +84,20 @@ pub struct Rib {
     pub(super) table: RefCell<FxHashMap<Ident, Binding>>,
     parent: Option<Scope>,
     env: Rc<Env>,
+    /// Every name bound anywhere inside the outermost rib. Any other needs no walk through them.
+    locals: Rc<RefCell<FxHashSet<Ident>>>,
 }
 
 impl Drop for Rib {
     fn drop(&mut self) {
         deeper(|| drop(self.parent.take()));
     }
+}
+
+enum Found<'a> {
+    Local(Binding),
+    /// The name to look up at a top level.
+    Top(&'a Ident, &'a Rc<Env>),
 }
 
 impl Scope {
@@ -102,7 +110,8 @@ impl Scope {
 
     pub(super) fn nest(&self) -> Scope {
         let (parent, env) = (Some(self.clone()), self.env().clone());
-        Scope::Local(Rc::new(Rib { table: RefCell::default(), parent, env }))
+        let locals = if let Scope::Local(rib) = self { rib.locals.clone() } else { Rc::default() };
+        Scope::Local(Rc::new(Rib { table: RefCell::default(), parent, env, locals }))
     }
 
     /// Binds `ident` here, and returns what it meant here before.
@@ -112,9 +121,42 @@ impl Scope {
                 env.forward.borrow_mut().remove(ident);
                 &env.table
             }
-            Scope::Local(rib) => &rib.table,
+            Scope::Local(rib) => {
+                rib.locals.borrow_mut().insert(ident.clone());
+                &rib.table
+            }
         };
         table.borrow_mut().insert(ident.clone(), binding)
+    }
+
+    /// Lets go of a local scope's macros and aliases, which hold it in turn.
+    pub(super) fn empty(&self) {
+        if let Scope::Local(rib) = self {
+            drop((rib.table.take(), rib.locals.take()));
+        }
+    }
+
+    /// Where `ident` is bound. Each scope that is looked at adds one to `work`.
+    fn find<'a>(&'a self, mut ident: &'a Ident, work: &mut usize) -> Found<'a> {
+        let mut scope = self;
+        loop {
+            if matches!(scope, Scope::Local(rib) if rib.locals.borrow().contains(ident)) {
+                while let Scope::Local(rib) = scope {
+                    *work += 1;
+                    if let Some(binding) = rib.table.borrow().get(ident) {
+                        return Found::Local(binding.clone());
+                    }
+                    scope = rib.parent.as_ref().expect("only its drop takes the parent");
+                }
+            }
+            *work += 1;
+            match ident {
+                Ident::Alias(alias) if !scope.env().table.borrow().contains_key(ident) => {
+                    (ident, scope) = (&alias.ident, &alias.scope);
+                }
+                _ => return Found::Top(ident, scope.env()),
+            }
+        }
     }
 
     /// Binds `name` to a new local variable.
@@ -190,6 +232,30 @@ impl Namespace {
     }
 }
 
+/// About what one entry of a top level's table takes.
+pub(super) const BINDING_BYTES: usize = 100;
+
+/// The heap holds the namespace so as to count its tables, which a script can fill by `eval`.
+impl External for Namespace {
+    fn describe(&self) -> String {
+        "namespace".into()
+    }
+
+    fn bytes(&self) -> usize {
+        let bytes = |binding: &Binding| match binding {
+            Binding::Macro(it) => match &**it {
+                Macro::Rules(rules) => BINDING_BYTES + rules.bytes / Rc::strong_count(it),
+                Macro::Procedure(_) => BINDING_BYTES,
+            },
+            Binding::Global(_) => BINDING_BYTES + size_of::<Global>(),
+            _ => BINDING_BYTES,
+        };
+        let envs = self.envs.borrow();
+        let envs = envs.iter().filter_map(Weak::upgrade);
+        envs.map(|env| env.table.borrow().values().map(bytes).sum::<usize>()).sum()
+    }
+}
+
 impl Drop for Namespace {
     /// A macro and its environment hold each other.
     fn drop(&mut self) {
@@ -200,22 +266,16 @@ impl Drop for Namespace {
 impl Expander<'_> {
     /// What `ident` means in `scope`. A name that means nothing yet becomes a global.
     pub(super) fn resolve(&mut self, ident: &Ident, scope: &Scope) -> Result<Binding> {
-        let (mut ident, mut scope) = (ident, scope);
-        loop {
-            self.spend(1)?;
-            match scope {
-                Scope::Local(rib) => match rib.table.borrow().get(ident) {
-                    Some(binding) => return Ok(binding.clone()),
-                    None => scope = rib.parent.as_ref().expect("only its drop takes the parent"),
-                },
-                Scope::Top(env) => match ident {
-                    Ident::Alias(alias) if !env.table.borrow().contains_key(ident) => {
-                        (ident, scope) = (&alias.ident, &alias.scope);
-                    }
-                    _ => return self.resolve_top(ident, env),
-                },
-            }
+        match self.find(ident, scope)? {
+            Found::Local(binding) => Ok(binding),
+            Found::Top(ident, env) => self.resolve_top(ident, env),
         }
+    }
+
+    fn find<'a>(&mut self, ident: &'a Ident, scope: &'a Scope) -> Result<Found<'a>> {
+        let mut work = 0;
+        let found = scope.find(ident, &mut work);
+        self.spend(work).map(|()| found)
     }
 
     pub(super) fn resolve_top(&mut self, ident: &Ident, env: &Rc<Env>) -> Result<Binding> {
@@ -319,12 +379,18 @@ impl Expander<'_> {
         })
     }
 
-    /// Whether `form` is the auxiliary keyword `name`, such as `else`.
+    /// Whether `form` is the auxiliary keyword `name`, such as `else`, by whatever name it was
+    /// imported. Unlike `resolve`, this loads no macro, so it can look at a macro's own template.
     pub(super) fn is_keyword(&mut self, form: &Syntax, name: &str, scope: &Scope) -> Result<bool> {
         let Some(ident) = form.ident() else { return Ok(false) };
-        Ok(match self.resolve(ident, scope)? {
-            Binding::Form(keyword) => keyword.name == name,
-            Binding::Global(global) => global.name.name() == name,
+        let binding = match self.find(ident, scope)? {
+            Found::Local(binding) => Some(binding),
+            Found::Top(ident, env) => env.table.borrow().get(ident).cloned(),
+        };
+        Ok(match binding {
+            Some(Binding::Form(keyword)) => keyword.name == name,
+            Some(Binding::Builtin(entry)) => entry.name == name,
+            Some(Binding::Global(_)) | None => ident.name() == name,
             _ => false,
         })
     }

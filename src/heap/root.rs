@@ -90,6 +90,11 @@ impl Heap {
         value
     }
 
+    /// Counts `object` against the cap for as long as the heap lasts.
+    pub fn count(&mut self, object: Rc<dyn External>) {
+        self.externals.push(Some(object));
+    }
+
     pub fn as_any_external(&self, value: Value) -> Option<&Rc<dyn External>> {
         let index = value.with_kind(Kind::External)?.field(0).assume_fixnum();
         self.externals[index as usize].as_ref()

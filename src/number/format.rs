@@ -60,7 +60,10 @@ fn format_float(x: f64, radix: u32) -> String {
         _ if x.is_nan() => "+nan.0".into(),
         _ if x.is_sign_negative() && radix != 10 => format!("-{}", positional(-x, radix)),
         _ if radix != 10 => positional(x, radix),
-        _ if x != 0.0 && !(1e-6..1e21).contains(&x.abs()) => format!("{x:e}"),
+        _ if x != 0.0 && !(1e-6..1e21).contains(&x.abs()) => match format!("{x:e}") {
+            text if text.contains('.') => text,
+            text => text.replace('e', ".0e"),
+        },
         _ if x.fract() == 0.0 => format!("{x}.0"),
         _ => x.to_string(),
     }

@@ -12,7 +12,11 @@ mod scan;
 mod tests;
 mod token;
 
-lalrpop_util::lalrpop_mod!(datum);
+// lalrpop repeats the imports of a grammar in a module that needs only some of them.
+lalrpop_util::lalrpop_mod!(
+    #[allow(unused_imports)]
+    datum
+);
 
 pub use atom::{ABBREVIATIONS, CHARACTER_NAMES, ESCAPES, is_plain_symbol};
 pub use encoding::{Encoding, decode};

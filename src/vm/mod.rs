@@ -115,7 +115,8 @@ impl Vm {
         });
         Handler::install(&runtime.ops);
         runtime.returning.mark = Ref::to(&runtime.mark);
-        let heap = Heap::new(cap);
+        let (mut heap, names) = (Heap::new(cap), Rc::new(Namespace::new(&builtins.catalog)));
+        heap.count(names.clone());
         Vm {
             stack: Stack::new(&heap, Ref::first(&runtime.ops).cast()),
             heap,
@@ -126,7 +127,7 @@ impl Vm {
             on_safe_point: None,
             natives: &builtins.natives,
             continuation_text: builtins.continuation_text,
-            names: Rc::new(Namespace::new(&builtins.catalog)),
+            names,
             runtime,
             links: link::Links::default(),
             run: run::Run::default(),

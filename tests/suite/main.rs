@@ -7,14 +7,14 @@ mod continuations;
 mod cubes;
 mod embedding;
 mod examples;
+mod fuzz;
 #[cfg(unix)]
 mod interactive;
+mod language;
 mod lessons;
+mod limits;
 mod manual;
-<<<<<<< HEAD
 mod mistakes;
-=======
->>>>>>> b9ec5be (Draw the search tree as text, DOT, JSON or a page)
 mod random;
 mod repl;
 mod scripts;

@@ -106,7 +106,10 @@ impl Subject for Shallow<'_> {
     }
 
     fn describe(&self, value: Value) -> Option<String> {
-        self.0.describe(value)
+        match self.0.continuation(value) {
+            Some(_) => Some("#<continuation>".to_owned()),
+            None => self.0.describe(value),
+        }
     }
 }
 

@@ -70,7 +70,7 @@ fn functions_fail_and_offer_alternatives() -> Result<()> {
     let mut first = |count, code| engine.solutions(code).take(count).collect::<Result<Vec<i64>>>();
     assert_eq!(first(9, "(guard (e (#t -1)) (half (below 6)))")?, [0, 1, 2]);
     assert_eq!(first(9, "(+ (* 10 (below 2)) (below 2))")?, [0, 1, 10, 11]);
-    assert_eq!(first(9, "(below 0)")?, []);
+    assert!(first(9, "(below 0)")?.is_empty());
     assert_eq!(first(2, "(half (from 7))")?, [4, 5]);
     let fair = "(parameterize ((search-order 'breadth-first))
                   (one-solution (let ((a (from 0)) (b (from 0))) (require (= a 3)) b)))";

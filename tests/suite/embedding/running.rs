@@ -14,7 +14,7 @@ fn solutions_come_in_order_and_end() -> Result<()> {
     assert_eq!(found, [[1, 3], [1, 4], [2, 3], [2, 4]]);
     let mut all = |code| engine.solutions(code).collect::<Result<Vec<i64>>>();
     assert_eq!(all("7")?, [7]);
-    assert_eq!(all("(amb)")?, []);
+    assert!(all("(amb)")?.is_empty());
     assert_eq!(all("(define n (amb 1 2 3 4)) (begin (require (odd? n)) n)")?, [1, 3]);
     assert_eq!(
         all("(define total 0) (let ((n (amb 1 2))) (set! total (+ total n)) total)")?,
@@ -81,7 +81,7 @@ fn handles_outlive_collections() -> Result<()> {
     engine.collect_garbage()?;
     let seen: Handle = engine.call(&next, vec!["c"])?;
     assert_eq!(engine.call::<Vec<String>>(&append, (&seen, &data))?, ["c", "a", "b"]);
-    assert_eq!(engine.call::<Vec<u8>>(&append, ())?, []);
+    assert!(engine.call::<Vec<u8>>(&append, ())?.is_empty());
     assert!(engine.call::<()>(&data, ()).unwrap_err().message().contains("expected a procedure"));
     assert!(engine.call::<()>(&next, ()).unwrap_err().message().contains("1 argument"));
     Ok(())
