@@ -96,7 +96,8 @@ impl Fault {
     /// `expected` reads like "a pair" or "an index below 3".
     #[cold]
     pub fn wrong_type(expected: &str, got: Value) -> Fault {
-        Fault::of(Cause::Argument, format!("expected {expected}, but got")).with(got)
+        let kind = if got.is_circular() { " the circular list" } else { "" };
+        Fault::of(Cause::Argument, format!("expected {expected}, but got{kind}")).with(got)
     }
 
     #[cold]

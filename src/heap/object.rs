@@ -197,12 +197,16 @@ impl Value {
             let Some(pair) = rest.as_pair() else { return rest.is_nil().then_some(len) };
             rest = pair.cdr();
         }
-        Some(SHORT_LIST + rest.long_list_len()?)
+        rest.list_end().filter(|(_, end)| end.is_nil()).map(|(len, _)| SHORT_LIST + len)
     }
 
-    /// Finds a cycle by Brent's method.
+    pub fn is_circular(self) -> bool {
+        self.list_end().is_none()
+    }
+
+    /// The count of pairs and the last cdr, unless Brent's method finds a cycle.
     #[inline(never)]
-    fn long_list_len(self) -> Option<usize> {
+    fn list_end(self) -> Option<(usize, Value)> {
         let (mut rest, mut landmark, mut len) = (self, self, 0_usize);
         while let Some(pair) = rest.as_pair() {
             rest = pair.cdr();
@@ -214,7 +218,7 @@ impl Value {
                 landmark = rest;
             }
         }
-        rest.is_nil().then_some(len)
+        Some((len, rest))
     }
 }
 

@@ -32,6 +32,17 @@ pub struct Links {
     pub recent: RecentSites,
 }
 
+impl Links {
+    /// Follows each full collection, which may have freed code.
+    pub fn forget_freed_code(&mut self) {
+        self.recent = RecentSites::default();
+        self.reliant.retain(|_, reliant| {
+            reliant.retain(|(unit, _)| unit.strong_count() > 0);
+            !reliant.is_empty()
+        });
+    }
+}
+
 /// A script as the library's `%run` drives it.
 pub struct Program {
     pub script: Script,
@@ -212,16 +223,7 @@ impl Linker for Vm {
     }
 
     fn rely(&mut self, global: &Global, proto: &Proto) {
-        let all = &mut self.links.reliant;
-        if all.len() == all.capacity() {
-            all.retain(|_, reliant| reliant.iter().any(|(unit, _)| unit.strong_count() > 0));
-            all.reserve(all.len());
-        }
-        let reliant = all.entry(Ref::to(global)).or_default();
-        if reliant.len() == reliant.capacity() {
-            reliant.retain(|(unit, _)| unit.strong_count() > 0);
-            reliant.reserve(reliant.len());
-        }
+        let reliant = self.links.reliant.entry(Ref::to(global)).or_default();
         if reliant
             .last()
             .is_none_or(|(unit, last)| *last != Ref::to(proto) || unit.strong_count() == 0)

@@ -245,10 +245,9 @@ impl Vm {
     ) -> std::result::Result<(), Limit> {
         let Vm { heap, stack, dynamic, search, run, links, .. } = self;
         stack.trim(heap);
-        heap.collect(full, |tracer| {
-            if tracer.is_full() {
-                links.recent = Default::default();
-            }
+        let mut was_full = false;
+        let outcome = heap.collect(full, |tracer| {
+            was_full = tracer.is_full();
             tracer.frame(fp, info);
             tracer.stack(stack, fp);
             let outer =
@@ -258,6 +257,10 @@ impl Vm {
                 tracer.value(dynamic);
                 search.trace(tracer);
             }
-        })
+        });
+        if was_full {
+            links.forget_freed_code();
+        }
+        outcome
     }
 }

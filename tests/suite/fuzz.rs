@@ -138,7 +138,8 @@ fn the_reader_survives_noise_and_reads_back_what_is_written() {
         let text: String = (0..=fuzzer.below(12)).map(|_| *fuzzer.pick(&pieces)).collect();
         fuzzer.run(&mut engine, &text);
         let written: Vec<String> = engine.call(&round_trip, (text.as_str(),)).unwrap();
-        assert_eq!(written[0], written[1], "{text:?}");
+        // The end-of-file object has no written form that reads back.
+        assert!(written[0] == written[1] || written[0].contains("#<eof>"), "{text:?}: {written:?}");
     }
 }
 

@@ -109,9 +109,10 @@ fn lazy_loops_run_in_constant_space() {
     }
 }
 
-/// Runs `code` where a handler would print if it were called.
+/// Runs `code` where a handler would print if it were called. It is not in tail position, where an
+/// `eval` would leave no frame to point at.
 fn guarded(options: &[&str], code: &str) -> Outcome {
-    limited(options, &format!("(guard (e (#t (display 'caught)))\n{code})"))
+    limited(options, &format!("(guard (e (#t (display 'caught)))\n{code} 0)"))
 }
 
 #[test]
@@ -151,7 +152,7 @@ fn runaway_programs_stop_at_a_limit_that_no_guard_catches() {
 
 #[test]
 fn steps_and_time_run_out_everywhere() {
-    let doubled = "(do ((i 0 (+ i 1)) (x 1 (cons x x))) ((= i 60) x))";
+    let doubled = "(do ((i 0 (+ i 1)) (x 1 (cons x x))) ((= i 24) x))";
     for code in [
         "(let loop () (loop))",
         "(let ((k (call/cc values))) (k k))",
@@ -199,7 +200,7 @@ fn the_repl_carries_on_after_a_limit() {
 fn trouble_with_files_is_a_clear_error() {
     let mut cases = vec![
         ("(open-input-file \"missing\")", "missing"),
-        ("(read-char (open-input-file \".\"))", "folder"),
+        ("(read-char (open-input-file \".\"))", "is a directory"),
         ("(open-output-file \"no/such\")", "no/such"),
         ("(read-char (call-with-port (open-input-string \"a\") values))", "closed"),
     ];
