@@ -8,10 +8,8 @@
 (define apply
   (case-lambda
     ((procedure list) (%instruction apply))
-    ((procedure argument . more) (apply procedure (%join-last argument more)))))
-
-(define (%join-last first more)
-  (if (null? more) first (cons first (%join-last (car more) (cdr more)))))
+    ((procedure argument list) (apply procedure (cons argument list)))
+    ((procedure argument . more) (apply procedure (apply cons* (cons argument more))))))
 
 ;; Calls `consumer` on the values that `producer` returns.
 (define (call-with-values producer consumer) (%apply-values consumer (producer)))

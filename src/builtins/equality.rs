@@ -25,6 +25,16 @@ pub fn equal(heap: &mut Heap, a: Value, b: Value) -> Result<bool> {
     if a == b || !a.is_pointer() || !b.is_pointer() {
         return Ok(a == b);
     }
+    // Most searches compare things that differ at once.
+    if let (Some(left), Some(right)) = (a.as_string(), b.as_string())
+        && (left.chars().len() != right.chars().len() || left.chars().last() != right.chars().last())
+    {
+        return Ok(false);
+    }
+    equal_in_depth(heap, a, b)
+}
+
+fn equal_in_depth(heap: &mut Heap, a: Value, b: Value) -> Result<bool> {
     Comparison { heap, credit: BLIND, postponed: Vec::new(), parents: FxHashMap::default() }
         .run(a, b)
 }

@@ -65,7 +65,7 @@ fn too_short(list: Value, least: usize) -> Fault {
 }
 
 /// Accounts for the time and memory of `count` new pairs.
-#[inline]
+#[inline(always)]
 pub fn reserve_pairs(heap: &mut Heap, count: usize) -> Result<()> {
     heap.reserve(count.saturating_mul(size_of::<[Value; 2]>()))?;
     Ok(heap.tick(count)?)
@@ -82,9 +82,16 @@ pub fn list_of(
 }
 
 /// A copy of the first `count` pairs of `list`, which has that many, in front of `tail`.
-#[inline]
+#[inline(always)]
 fn copy_onto(heap: &mut Heap, list: Value, count: usize, tail: Value) -> Result<Value> {
     reserve_pairs(heap, count)?;
+    if let Some(copy) = heap.pairs_in_a_row(count, list.items(), tail) {
+        return Ok(copy);
+    }
+    copy_one_by_one(heap, list, count, tail)
+}
+
+fn copy_one_by_one(heap: &mut Heap, list: Value, count: usize, tail: Value) -> Result<Value> {
     let (mut head, mut last) = (tail, None::<Pair>);
     for item in list.items().take(count) {
         let next = heap.cons(item, tail);

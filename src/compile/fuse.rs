@@ -17,6 +17,8 @@ macro_rules! handlers {
         static PLAIN: &[Handler] = &[$(Handler::$plain),*];
 
         impl Handler {
+            pub const COUNT: usize = [$(Handler::$plain,)* $(Handler::$fused,)*].len();
+
             /// The first of the runs below that starts with these instructions.
             fn of(names: [Handler; 3]) -> Handler {
                 match names {

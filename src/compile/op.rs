@@ -168,6 +168,8 @@ instructions! {
     Cadr { dst: Dst, a: Src }
     Cdar { dst: Dst, a: Src }
     Cddr { dst: Dst, a: Src }
+    Memq { dst: Dst, a: Src, b: Src }
+    Assq { dst: Dst, a: Src, b: Src }
     SetCar { a: Src, b: Src }
     SetCdr { a: Src, b: Src }
     /// The length of a vector, string or bytevector, as `kind` says.

@@ -139,6 +139,8 @@ impl Primitive {
             ("cdadr", _) => unary!(Cadr, Cdr),
             ("cdddr", _) => unary!(Cddr, Cdr),
             ("cadddr", _) => unary!(Cddr, Cadr),
+            ("memq", _) => Fold(binary!(Memq), false),
+            ("assq", _) => Fold(binary!(Assq), false),
             ("set-car!", _) => Primitive::Store2(|a, b| Op::SetCar { a, b }),
             ("set-cdr!", _) => Primitive::Store2(|a, b| Op::SetCdr { a, b }),
             ("vector-length", _) => Path(&[|dst, a| Op::Length { dst, a, kind: Kind::Vector }]),

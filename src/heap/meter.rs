@@ -41,6 +41,12 @@ impl Meter {
         self.fuel < 0
     }
 
+    /// Counts a little work that is done, and leaves the limits to the next safe point.
+    #[inline(always)]
+    pub fn spend(&mut self, work: usize) {
+        self.fuel -= work as i64;
+    }
+
     /// Accounts for `work` inside a builtin, where one unit is about one list element. A spent
     /// budget is left to the next safe point, where the run can be resumed.
     #[inline(always)]

@@ -175,12 +175,24 @@ impl Heap {
         self.in_nursery(value.0) && value.is_pointer()
     }
 
+    /// Whether storing `value` anywhere surely leaves nothing to remember.
+    #[inline(always)]
+    pub fn is_settled(&self, value: Value) -> bool {
+        !self.in_nursery(value.0)
+    }
+
+    /// Whether the nursery can take an object of `words` as it is.
+    #[inline(always)]
+    pub fn has_room(&self, words: usize) -> bool {
+        self.next.wrapping_add(words) <= self.limit && words < LARGE
+    }
+
     /// Writes `value` into a field of a live object or into a `Slot`.
     #[inline(always)]
     fn store(&mut self, slot: *mut Value, value: Value) {
         // SAFETY: each caller derives `slot` from a live object or slot, within its length.
         let old = unsafe { slot.replace(value) };
-        if self.in_nursery(value.0) && !self.in_nursery(slot as u64) && !self.is_young(old) {
+        if !self.is_settled(value) && !self.in_nursery(slot as u64) && !self.is_young(old) {
             self.remember(slot);
         }
     }
@@ -206,11 +218,11 @@ impl Heap {
                 heap.add_large(Block::new(words))
             })
         }
-        let (start, end) = (self.next, self.next.wrapping_add(words));
-        if end > self.limit || words >= LARGE {
+        if !self.has_room(words) {
             return slowly(self, words, fill);
         }
-        self.next = end;
+        let start = self.next;
+        self.next = start.wrapping_add(words);
         fill(start)
     }
 
@@ -293,6 +305,26 @@ impl Heap {
             unsafe { start.cast::<[Value; 2]>().write([car, cdr]) };
             Pair(start).into()
         })
+    }
+
+    /// The first `count` of `items` in front of `tail`, if the nursery has room for them at once.
+    #[inline(always)]
+    pub fn pairs_in_a_row(&mut self, count: usize, items: impl Iterator<Item = Value>, tail: Value) -> Option<Value> {
+        if !self.has_room(count.checked_mul(2)?) {
+            return None;
+        }
+        let (mut head, mut next) = (tail, self.next);
+        let mut link = &raw mut head;
+        for item in items.take(count) {
+            // SAFETY: there is room for `count` pairs, and `link` is `head` or the last one's cdr.
+            unsafe {
+                next.cast::<[Value; 2]>().write([item, tail]);
+                link.write(Pair(next).into());
+            }
+            (link, next) = (next.wrapping_add(1), next.wrapping_add(2));
+        }
+        self.next = next;
+        Some(head)
     }
 
     /// `items` in front of `tail`. For a long list, `reserve` first.

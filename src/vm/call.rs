@@ -6,7 +6,7 @@
 use super::{At, HostFunction, Vm};
 use crate::compile::{Op, Proto};
 use crate::fault::{Cause, Fault};
-use crate::heap::{Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, Value};
+use crate::heap::{Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, SHORT_LIST, Value};
 
 impl Vm {
     #[inline(always)]
@@ -49,13 +49,13 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn call_any(&mut self, at: At, count: usize) -> At {
+    fn call_any(&mut self, at: At, count: usize) -> At {
         self.invoke(at, count, None)
     }
 
     /// The `count` arguments are in the frame, unless they are too many and are `spilled`.
     #[inline(always)]
-    fn invoke(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
+    pub(super) fn invoke(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
         let (fp, callee) = (at.fp, at.fp.get(0));
         let args = spilled.unwrap_or_else(|| fp.arguments(count));
         if let Some(native) = self.native(callee)
@@ -157,20 +157,32 @@ impl Vm {
     }
 
     /// `(apply procedure list)`.
-    #[inline(never)]
+    #[inline]
     pub(super) fn apply(&mut self, at: At) -> At {
         let (callee, list) = (at.fp.get(1), at.fp.get(2));
-        let Some(count) = list.list_len() else {
-            return self.raise_from_instruction(
-                Fault::wrong_type("a list as the last argument", list),
-                at,
-            );
-        };
-        self.call_on_all(at, callee, count, list.items())
+        let (mut rest, mut count) = (list, 0);
+        while let Some(pair) = rest.as_pair().filter(|_| count < SHORT_LIST) {
+            count += 1;
+            at.fp.set(count, pair.car());
+            rest = pair.cdr();
+        }
+        if !rest.is_nil() {
+            return self.apply_to_long(at, callee, list);
+        }
+        at.fp.set(0, callee);
+        self.invoke(at, count, None)
+    }
+
+    #[cold]
+    fn apply_to_long(&mut self, at: At, callee: Value, list: Value) -> At {
+        match list.list_len() {
+            Some(count) => self.call_on_all(at, callee, count, list.items()),
+            None => self.raise_from_instruction(Fault::wrong_type("a list as the last argument", list), at),
+        }
     }
 
     /// `(%apply-values procedure values)`.
-    #[inline(never)]
+    #[inline]
     pub(super) fn apply_values(&mut self, at: At) -> At {
         let (callee, value) = (at.fp.get(1), at.fp.get(2));
         let values =

@@ -136,13 +136,13 @@ impl Vm {
     }
 
     /// `(%choose count)`.
-    #[inline(never)]
+    #[inline]
     pub(super) fn choose_index(&mut self, at: At) -> At {
         self.choose(at, Value::fixnum(0), Value::fixnum(at.fp.get(1).assume_fixnum() - 1), false)
     }
 
     /// `(an-integer-between low high)`.
-    #[inline(never)]
+    #[inline]
     pub(super) fn choose_between(&mut self, at: At) -> At {
         let (low, high) = (at.fp.get(1), at.fp.get(2));
         match Value::scaled_fixnums(low, high) {
@@ -153,7 +153,7 @@ impl Vm {
     }
 
     /// `(an-element-of list)`.
-    #[inline(never)]
+    #[inline]
     pub(super) fn choose_element(&mut self, at: At) -> At {
         match at.fp.get(1) {
             list if list.is_pair() => self.choose(at, list, Value::NIL, true),
@@ -194,7 +194,7 @@ impl Vm {
             .tuple(Kind::Internal, [choice, segment, top, self.dynamic, trail, clock, next, last])
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn fail(&mut self, at: At) -> At {
         self.statistics.failures += 1;
         if self.is_watched() {
@@ -204,7 +204,7 @@ impl Vm {
     }
 
     /// Backtracks without counting a failure.
-    #[inline(never)]
+    #[inline]
     pub(super) fn retry_choice(&mut self, at: At) -> At {
         self.backtrack(at)
     }

@@ -168,7 +168,7 @@ impl Vm {
     }
 
     /// `(call/cc receiver)`.
-    #[inline(never)]
+    #[inline]
     pub(super) fn capture(&mut self, at: At) -> At {
         let receiver = at.fp.get(1);
         let frames = self.stack.capture(&mut self.heap, at.fp);
@@ -183,7 +183,7 @@ impl Vm {
     }
 
     /// The call of a continuation on one value.
-    #[inline(never)]
+    #[inline]
     pub(super) fn throw(&mut self, at: At) -> At {
         let (closure, value) = (at.fp.get(0).assume_closure(), at.fp.get(1));
         if self.is_watched() && Vm::is_audible(closure) {

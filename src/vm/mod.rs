@@ -51,6 +51,13 @@ struct At {
     fp: Frame,
 }
 
+impl At {
+    #[inline(always)]
+    fn next(self) -> At {
+        At { ip: self.ip.next(), ..self }
+    }
+}
+
 /// The natives, in the order that `Value::native` counts them, and every built-in name.
 pub struct Builtins {
     pub natives: Vec<&'static Native>,
@@ -86,6 +93,7 @@ type Hook = Box<dyn FnMut(&mut Vm)>;
 pub struct Vm {
     pub heap: Heap,
     stack: Stack,
+    dispatch: dispatch::Dispatch,
     /// The winds, parameters and handlers in force: see `control::dynamic`.
     pub dynamic: Value,
     search: choice::Search,
@@ -117,8 +125,10 @@ impl Vm {
         runtime.returning.mark = Ref::to(&runtime.mark);
         let (mut heap, names) = (Heap::new(cap), Rc::new(Namespace::new(&builtins.catalog)));
         heap.count(names.clone());
+        let stack = Stack::new(&heap, Ref::first(&runtime.ops).cast());
         Vm {
-            stack: Stack::new(&heap, Ref::first(&runtime.ops).cast()),
+            dispatch: dispatch::Dispatch::new(At { ip: Ref::unset(), fp: stack.bottom }),
+            stack,
             heap,
             dynamic: Value::NIL,
             search: choice::Search::default(),

@@ -35,7 +35,7 @@ impl Vm {
             }
             Op::Define { src, global } => {
                 self.define(&global, at.fp.get(src.0.into()));
-                Ok(At { ip: at.ip.next().next(), ..at })
+                Ok(at.next().next())
             }
             Op::Underflow {} => Ok(self.halt(Ok(at.fp.get(0)))),
             Op::Compile { proto } => {
@@ -79,7 +79,7 @@ impl Vm {
             }
             _ => {}
         }
-        At { ip: at.ip.next(), ..at }
+        at.next()
     }
 
     /// Carries a frame that has returned into outdated code over to the current code.

@@ -1,17 +1,23 @@
 //! The common case of each instruction. `None` sends the instruction to `slow` instead, so a
 //! step changes nothing before its last `?`.
 //!
-//! A step that calls out of line does so last, which leaves the loop's state in registers.
+//! A call from a step makes its handler save registers. So a step that seldom needs one leaves it
+//! to a `Flow`, or says with an `if` when it needs none.
 
+use super::trail::stamp_of;
 use super::{At, Vm};
 use crate::compile::{Args, Dst, Op, Parts, Proto, Site, Src, To};
-use crate::heap::{Frame, Kind, Object, Ref, Slot, Value};
+use crate::heap::{Frame, Kind, Object, Pair, Ref, SHORT_LIST, Slot, Value};
 use crate::number;
 use std::hint::cold_path;
 
-pub enum Flow {
+pub(super) enum Flow {
     Next,
     Go(At),
+    /// A call, of so many arguments, of anything but a closure that takes them as they are.
+    CallAny(At, usize),
+    PauseOnEntry(Ref<Proto>, Frame),
+    PauseInLoop(At, Ref<Site>),
     Halt,
 }
 
@@ -163,12 +169,15 @@ const EQUALS: Comparison = (i64::eq, f64::eq);
 const NESTED: bool = true;
 const TAIL: bool = false;
 
+/// For a step that always makes a call, in a fused run that mostly jumps past it.
+const SELDOM: bool = false;
+
 impl Vm {
     #[inline(always)]
     fn step_into(&mut self, proto: Ref<Proto>, At { fp, .. }: At, nested: bool) -> Step {
-        if self.heap.meter.burn() || (nested && fp > self.stack.limit) {
+        if (nested && fp > self.stack.limit) || self.heap.meter.burn() {
             cold_path();
-            return go(self.pause_on_entry(proto, fp));
+            return Some(Flow::PauseOnEntry(proto, fp));
         }
         go(At { ip: proto.entry.get(), fp })
     }
@@ -192,8 +201,24 @@ impl Vm {
             Some(proto) if proto.arity == usize::from(args.count) => {
                 self.step_into(proto, at, nested)
             }
-            _ => go(self.call_any(at, args.count.into())),
+            _ => Some(Flow::CallAny(at, args.count.into())),
         }
+    }
+
+    /// Gives the first pair that `look` finds in a short list, or `#f`.
+    #[inline(always)]
+    fn search(&mut self, at: At, dst: Dst, list: Src, look: impl Fn(Pair) -> Option<Option<Pair>>) -> Step {
+        let (mut rest, mut walked) = (at.get(list), 0);
+        let found = loop {
+            let Some(pair) = rest.as_pair() else { break rest.is_nil().then_some(Value::FALSE)? };
+            match look(pair)? {
+                Some(found) => break found.into(),
+                None if walked == SHORT_LIST => return None,
+                None => (rest, walked) = (pair.cdr(), walked + 1),
+            }
+        };
+        self.heap.meter.spend(walked);
+        at.set(dst, found)
     }
 
     #[inline(always)]
@@ -208,20 +233,33 @@ impl Vm {
     }
 }
 
-/// Makes each arm the `run` of a type with the instruction's name. An arm that ends in `; Next` is
-/// run for its effect.
+pub(super) trait Instruction {
+    /// False if `run` is about to make a call that it seldom needs.
+    fn is_quick(vm: &Vm, at: At) -> bool;
+    fn run(vm: &mut Vm, at: At) -> Step;
+}
+
+/// Makes each arm an `Instruction` of the same name. An arm that ends in `; Next` is run for its
+/// effect.
 macro_rules! steps {
-    (|$vm:ident, $at:ident| $($name:ident { $($field:ident),* } => $step:expr $(; $next:ident)?,)*) => {$(
+    (|$vm:ident, $at:ident| $(
+        $name:ident { $($field:ident),* } $(if $quick:expr)? => $step:expr $(; $next:ident)?,
+    )*) => {$(
         pub struct $name;
 
-        impl $name {
+        impl Instruction for $name {
+            #[inline(always)]
+            #[allow(unused_variables)]
+            fn is_quick($vm: &Vm, $at: At) -> bool {
+                decode!($at, $name $($field)*);
+                true $(&& $quick)?
+            }
+
             // With debug assertions, inlining every step would take minutes to compile.
             #[cfg_attr(debug_assertions, inline(never))]
             #[cfg_attr(not(debug_assertions), inline(always))]
-            pub(super) fn run($vm: &mut Vm, $at: At) -> Step {
-                // SAFETY: the dispatch loop comes here by the handler that `Handler::install` gave
-                // this instruction or the start of its run, after matching their names.
-                let Op::$name { $($field,)* .. } = *$at.ip else { unsafe { std::hint::unreachable_unchecked() } };
+            fn run($vm: &mut Vm, $at: At) -> Step {
+                decode!($at, $name $($field)*);
                 let _ = &$vm;
                 $step $(; Some(Flow::$next))?
             }
@@ -229,24 +267,36 @@ macro_rules! steps {
     )*};
 }
 
+macro_rules! decode {
+    ($at:ident, $name:ident $($field:ident)*) => {
+        // SAFETY: dispatch comes here by the handler that `Handler::install` gave this instruction
+        // or the start of its run, after matching their names.
+        let Op::$name { $($field,)* .. } = *$at.ip else { unsafe { std::hint::unreachable_unchecked() } };
+    };
+}
+
 steps! { |vm, at|
     Move { dst, src } => at.set(dst, at.get(src)),
     Const { dst, k } => at.set(dst, k),
     Load { dst, slot } => at.set(dst, defined(Slot::get(&slot))?),
-    SetGlobal { src, undoable, slot } => vm.set_global(&slot, at.get(src), undoable); Next,
+    SetGlobal { src, undoable, slot } if vm.sets_quickly(slot.stamp.get(), at.get(src)) => vm.set_global(&slot, at.get(src), undoable); Next,
     Free { dst, index } => at.set(dst, at.free(index)),
     SetFree { closure, index, src } => at.get(closure).assume_closure().set_free(&mut vm.heap, index.into(), at.get(src)); Next,
-    NewBox { dst, src } => at.set(dst, vm.cell(at.get(src))),
+    NewBox { dst, src } if vm.heap.has_room(3) => at.set(dst, vm.cell(at.get(src))),
     Unbox { dst, cell } => at.set(dst, defined(at.get(cell).assume_object().field(0))?),
     UnboxFree { dst, index } => at.set(dst, defined(at.free(index).assume_object().field(0))?),
-    SetBox { cell, src, undoable } => vm.set_cell(at.get(cell).assume_object(), at.get(src), undoable); Next,
-    Closure { dst, parts } => at.set(dst, vm.heap.closure(parts.proto, parts.sources.len(), move |index| at.part(&parts, index))),
-    Make { dst, kind, parts } => at.set(dst, vm.heap.generate(kind, parts.sources.len(), move |index| at.part(&parts, index))),
+    SetBox { cell, src, undoable } if vm.sets_quickly(stamp_of(at.get(cell).assume_object()), at.get(src)) => vm.set_cell(at.get(cell).assume_object(), at.get(src), undoable); Next,
+    Closure { dst, parts } if vm.heap.has_room(2 + parts.sources.len()) => at.set(dst, vm.heap.closure(parts.proto, parts.sources.len(), move |index| at.part(&parts, index))),
+    Make { dst, kind, parts } if vm.heap.has_room(1 + parts.sources.len()) => at.set(dst, vm.heap.generate(kind, parts.sources.len(), move |index| at.part(&parts, index))),
 
     Jump { to } => at.jump(to, true),
     Loop { to, site } => {
         let head = At { ip: at.ip.offset(to.0 as isize), ..at };
-        go(if vm.heap.meter.burn() { vm.pause_in_loop(head, site) } else { head })
+        if vm.heap.meter.burn() {
+            cold_path();
+            return Some(Flow::PauseInLoop(head, site));
+        }
+        go(head)
     },
     Return { src } => go(Vm::give_back(at.fp, at.get(src))),
     ReturnK { k } => go(Vm::give_back(at.fp, k)),
@@ -257,9 +307,9 @@ steps! { |vm, at|
     CallSelf { args, callee, entry } => {
         let (closure, At { fp, .. }) = (at.get(callee), at.push_frame(args));
         fp.set(0, closure);
-        if vm.heap.meter.burn() || fp > vm.stack.limit {
+        if fp > vm.stack.limit || vm.heap.meter.burn() {
             cold_path();
-            return go(vm.pause_on_entry(Site::of(fp.return_point()).proto, fp));
+            return Some(Flow::PauseOnEntry(Site::of(fp.return_point()).proto, fp));
         }
         go(At { ip: entry, fp })
     },
@@ -291,28 +341,30 @@ steps! { |vm, at|
     Abs { dst, a } => at.set(dst, at.get(a).small_abs()?),
     Sqrt { dst, a } => at.set(dst, Value::small_float(at.get(a).as_small_float().filter(|&x| x >= 0.0)?.sqrt())?),
 
-    Cons { dst, a, b } => at.set(dst, vm.heap.cons(at.get(a), at.get(b))),
-    ConsK { dst, a, b } => at.set(dst, vm.heap.cons(at.get(a), b)),
+    Cons { dst, a, b } if vm.heap.has_room(2) => at.set(dst, vm.heap.cons(at.get(a), at.get(b))),
+    ConsK { dst, a, b } if vm.heap.has_room(2) => at.set(dst, vm.heap.cons(at.get(a), b)),
     Car { dst, a } => at.set(dst, at.get(a).as_pair()?.car()),
     Cdr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr()),
     Caar { dst, a } => at.set(dst, at.get(a).as_pair()?.car().as_pair()?.car()),
     Cadr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr().as_pair()?.car()),
     Cdar { dst, a } => at.set(dst, at.get(a).as_pair()?.car().as_pair()?.cdr()),
     Cddr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr().as_pair()?.cdr()),
-    SetCar { a, b } => at.get(a).as_pair()?.set_car(&mut vm.heap, at.get(b)); Next,
-    SetCdr { a, b } => at.get(a).as_pair()?.set_cdr(&mut vm.heap, at.get(b)); Next,
+    Memq { dst, a, b } => vm.search(at, dst, b, |pair| Some((pair.car() == at.get(a)).then_some(pair))),
+    Assq { dst, a, b } => vm.search(at, dst, b, |pair| pair.car().as_pair().map(|entry| (entry.car() == at.get(a)).then_some(entry))),
+    SetCar { a, b } if vm.heap.is_settled(at.get(b)) => at.get(a).as_pair()?.set_car(&mut vm.heap, at.get(b)); Next,
+    SetCdr { a, b } if vm.heap.is_settled(at.get(b)) => at.get(a).as_pair()?.set_cdr(&mut vm.heap, at.get(b)); Next,
     Length { dst, a, kind } => at.set(dst, at.get(a).len_of(kind)?),
     VectorRef { dst, a, b } => at.element(dst, at.get(a).as_vector()?.as_slice(), b),
     VectorRefK { dst, a, b } => at.element(dst, at.get(a).as_vector()?.as_slice(), b),
-    VectorSet { a, b, c } => vm.vector_set(at, a, b, at.get(c)),
-    VectorSetK { a, b, c } => vm.vector_set(at, a, b, c),
+    VectorSet { a, b, c } if vm.heap.is_settled(at.get(c)) => vm.vector_set(at, a, b, at.get(c)),
+    VectorSetK { a, b, c } if vm.heap.is_settled(c) => vm.vector_set(at, a, b, c),
     StringRef { dst, a, b } => at.element(dst, at.get(a).as_string()?.chars(), b),
     StringSet { a, b, c } => *at.get(a).as_string()?.chars_mut().get_mut(at.get(b).as_index())? = at.get(c).as_char()?; Next,
     ByteRef { dst, a, b } => at.element(dst, at.get(a).as_bytes()?.bytes(), b),
     ByteSet { a, b, c } => *at.get(a).as_bytes()?.bytes_mut().get_mut(at.get(b).as_index())? = at.get(c).as_index().try_into().ok()?; Next,
     CharCode { dst, a } => at.set(dst, at.get(a).as_char()? as usize),
     RecordRef { dst, a, index, slot } => at.set(dst, at.record(a, Slot::get(&slot))?.field(index.into())),
-    RecordSet { a, index, b, slot } => at.record(a, Slot::get(&slot))?.set_field(&mut vm.heap, index.into(), at.get(b)); Next,
+    RecordSet { a, index, b, slot } if vm.heap.is_settled(at.get(b)) => at.record(a, Slot::get(&slot))?.set_field(&mut vm.heap, index.into(), at.get(b)); Next,
     Field { dst, a, index } => at.set(dst, at.get(a).assume_object().field(index.into())),
 
     IfLess { a, b, to } => at.compare(to, true, a, LESS, b),
@@ -350,7 +402,7 @@ steps! { |vm, at|
     TestKind { a, kind, when, to } => at.jump(to, (at.get(a).kind() == Some(kind)) == when),
     TestRecord { a, b, when, to } => at.jump(to, at.record(a, at.get(b)).is_some() == when),
 
-    Fail {} => go(vm.fail(at)),
+    Fail {} if SELDOM => go(vm.fail(at)),
     Apply {} => go(vm.apply(at)),
     ApplyValues {} => go(vm.apply_values(at)),
     Capture {} => go(vm.capture(at)),

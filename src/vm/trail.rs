@@ -28,7 +28,18 @@ fn depth(trail: Value) -> i64 {
     if trail.is_nil() { 0 } else { trail.assume_object().field(DEPTH).assume_fixnum() }
 }
 
+#[inline(always)]
+pub fn stamp_of(cell: Object) -> Value {
+    cell.field(CELL_STAMP)
+}
+
 impl Vm {
+    /// Whether giving `value` to a variable with this stamp is surely a plain store.
+    #[inline(always)]
+    pub(super) fn sets_quickly(&self, stamp: Value, value: Value) -> bool {
+        !stamp.is_before(self.search.threshold) && self.heap.is_settled(value)
+    }
+
     #[inline(always)]
     pub fn cell(&mut self, value: Value) -> Value {
         self.heap.tuple(Kind::Cell, [value, self.search.clock]).into()
@@ -40,7 +51,7 @@ impl Vm {
 
     #[inline(always)]
     pub fn set_cell(&mut self, cell: Object, value: Value, undoable: bool) {
-        if cell.field(CELL_STAMP).is_before(self.search.threshold) && undoable {
+        if stamp_of(cell).is_before(self.search.threshold) && undoable {
             return self.change(cell.into(), value, self.search.clock, Value::FALSE);
         }
         cell.set_field(&mut self.heap, CELL_VALUE, value);
