@@ -37,20 +37,21 @@
 (define (%map proc list)
   (let loop ((list list) (results '()))
     (if (pair? list)
-        (loop (cdr list) (cons (proc (car list)) results))
+        (let ((results (cons (proc (car list)) results))) (loop (cdr list) results))
         (reverse results))))
 
-; Maps `rest`, a tail of `list`, with an element in line for each `step`. Most lists are short, and
-; so need no check, loop or reversal.
+; Maps `rest`, a tail of `all`, with an element in line for each `step`, after the results `done`.
+; Most lists are short, and so need no check, loop or reversal.
 (define-syntax %map-in-line
   (syntax-rules ()
-    ((_ proc list rest ()) (if (null? rest) '() (begin (%check-list list) (%map proc rest))))
-    ((_ proc list rest (step more ...))
+    ((_ proc all rest (done ...) ())
+     (if (null? rest) (list done ...) (begin (%check-list all) (cons* done ... (%map proc rest)))))
+    ((_ proc all rest (done ...) (step more ...))
      (cond ((pair? rest)
-            (cons (proc (car rest))
-                  (let ((next (cdr rest))) (%map-in-line proc list next (more ...)))))
-           ((null? rest) '())
-           (else (%wrong-type "a list" list))))))
+            (let* ((result (proc (car rest))) (next (cdr rest)))
+              (%map-in-line proc all next (done ... result) (more ...))))
+           ((null? rest) (list done ...))
+           (else (%wrong-type "a list" all))))))
 
 ; The lists are checked for cycles once they have gone on for `unchecked` more elements.
 (define (%map-two proc list other unchecked)
@@ -64,9 +65,12 @@
 ;; ones, and so on, as far as the shortest goes.
 (define map
   (case-lambda
-    ((proc list) (%map-in-line proc list list (1 2 3 4)))
-    ((proc list other) (%map-two proc list other 16))
-    ((proc list . others) (%map (%spread proc) (apply zip list others)))))
+    ((proc list)
+     (or (and (%native? proc) (%map-native proc list)) (%map-in-line proc list list () (1 2 3 4))))
+    ((proc list other)
+     (or (and (%native? proc) (%map-native proc list other)) (%map-two proc list other 16)))
+    ((proc list . others)
+     (or (apply %map-native proc (cons list others)) (%map (%spread proc) (apply zip list others))))))
 
 ;; Calls `proc` on the first elements of the lists, then on the second ones, and so on, as far as
 ;; the shortest goes.

@@ -76,10 +76,10 @@ builtins! {
     "char?" => fn is_char(_, value: Value) { Ok(value.is_char().into()) }
 
     /// Returns the Unicode code point of `char`.
-    "char->integer" => fn char_to_integer(_, char: char) { Ok((char as usize).into()) }
+    "char->integer", pure => fn char_to_integer(_, char: char) { Ok((char as usize).into()) }
 
     /// Returns the character whose Unicode code point is `code`.
-    "integer->char" => fn integer_to_char(_, code: Value) {
+    "integer->char", pure => fn integer_to_char(_, code: Value) {
         let found = code.as_fixnum().and_then(|code| char::from_u32(code.try_into().ok()?));
         found.map(Value::from).ok_or_else(|| Fault::wrong_type("the code of a Unicode character", code))
     }
@@ -152,17 +152,17 @@ builtins! {
     "char-lower-case?" => fn is_lower_case(_, char: char) { Ok(char.is_lowercase().into()) }
 
     /// Returns the value of a decimal digit of any script, or `#f` for any other character.
-    "digit-value" => fn digit_value(_, char: char) {
+    "digit-value", pure => fn digit_value(_, char: char) {
         // Unicode keeps each script's digits in a run from 0 to 9, and some runs touch.
         let run = ('0'..=char).rev().take_while(|&c| is_digit(c)).count();
         Ok(if run == 0 { Value::FALSE } else { ((run - 1) % 10).into() })
     }
 
     /// Returns `char` in upper case.
-    "char-upcase" => fn char_upcase(_, char: char) { Ok(upcase(char).into()) }
+    "char-upcase", pure => fn char_upcase(_, char: char) { Ok(upcase(char).into()) }
 
     /// Returns `char` in lower case.
-    "char-downcase" => fn char_downcase(_, char: char) { Ok(downcase(char).into()) }
+    "char-downcase", pure => fn char_downcase(_, char: char) { Ok(downcase(char).into()) }
 
     /// Returns `char` in the case that is used to compare without regard to case.
     "char-foldcase" => fn char_foldcase(_, char: char) { Ok(foldcase(char).into()) }

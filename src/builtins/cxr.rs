@@ -19,7 +19,7 @@ macro_rules! compositions {
             library = $library;
             $(
                 /// Takes the car for each `a` in its name and the cdr for each `d`, last one first.
-                $name => fn $function(_, pair: Value) { follow($name, pair) }
+                $name, pure => fn $function(_, pair: Value) { follow($name, pair) }
             )*
         )*}
     };

@@ -27,7 +27,8 @@ pub fn equal(heap: &mut Heap, a: Value, b: Value) -> Result<bool> {
     }
     // Most searches compare things that differ at once.
     if let (Some(left), Some(right)) = (a.as_string(), b.as_string())
-        && (left.chars().len() != right.chars().len() || left.chars().last() != right.chars().last())
+        && (left.chars().len() != right.chars().len()
+            || left.chars().last() != right.chars().last())
     {
         return Ok(false);
     }
@@ -233,7 +234,7 @@ builtins! {
     "equal?" => fn is_equal(vm, a: Value, b: Value) { Ok(equal(&mut vm.heap, a, b)?.into()) }
 
     /// Returns `#t` for `#f`, and `#f` for anything else.
-    "not" => fn not(_, value: Value) { Ok((!value.is_true()).into()) }
+    "not", pure => fn not(_, value: Value) { Ok((!value.is_true()).into()) }
 
     /// Says whether `value` is `#t` or `#f`.
     "boolean?" => fn is_boolean(_, value: Value) { Ok(value.as_bool().is_some().into()) }

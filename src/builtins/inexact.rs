@@ -30,7 +30,7 @@ builtins! {
     }
 
     /// Returns the principal square root of `z`, which is exact if it can be.
-    "sqrt" => fn sqrt(vm, z: Number) {
+    "sqrt", pure => fn sqrt(vm, z: Number) {
         number::sqrt(&mut vm.heap, z.0)
     }
 

@@ -184,16 +184,16 @@ builtins! {
     library = "(scheme base)";
 
     /// Says whether `value` is a pair.
-    "pair?" => fn is_pair(_, value: Value) { Ok(value.is_pair().into()) }
+    "pair?", pure => fn is_pair(_, value: Value) { Ok(value.is_pair().into()) }
 
     /// Returns a new pair of `first` and `rest`.
-    "cons" => fn cons(vm, first: Value, rest: Value) { Ok(vm.heap.cons(first, rest)) }
+    "cons", pure => fn cons(vm, first: Value, rest: Value) { Ok(vm.heap.cons(first, rest)) }
 
     /// Returns the first part of `pair`.
-    "car" => fn car(_, pair: Pair) { Ok(pair.car()) }
+    "car", pure => fn car(_, pair: Pair) { Ok(pair.car()) }
 
     /// Returns the second part of `pair`: of a list, all but its first element.
-    "cdr" => fn cdr(_, pair: Pair) { Ok(pair.cdr()) }
+    "cdr", pure => fn cdr(_, pair: Pair) { Ok(pair.cdr()) }
 
     /// Stores `value` in the first part of `pair`.
     "set-car!" => fn set_car(vm, pair: Pair, value: Value) {
@@ -208,7 +208,7 @@ builtins! {
     }
 
     /// Says whether `value` is the empty list.
-    "null?" => fn is_null(_, value: Value) { Ok(value.is_nil().into()) }
+    "null?", pure => fn is_null(_, value: Value) { Ok(value.is_nil().into()) }
 
     /// Says whether `value` is a list that ends in the empty list.
     "list?" => fn is_list(vm, value: Value) {
@@ -221,16 +221,16 @@ builtins! {
     }
 
     /// Returns a new list of `items`.
-    "list" => fn list(vm, items: &[Value]) { list_of(&mut vm.heap, items.iter().copied()) }
+    "list", pure => fn list(vm, items: &[Value]) { list_of(&mut vm.heap, items.iter().copied()) }
 
     /// Returns the number of elements in `list`.
-    "length" => fn length(vm, list: List) {
+    "length", pure => fn length(vm, list: List) {
         vm.heap.tick(list.len)?;
         Ok(list.len.into())
     }
 
     /// Returns the elements of all the `lists` in one list, which shares the last of them.
-    "append" => fn append(vm, lists: &[Value]) {
+    "append", pure => fn append(vm, lists: &[Value]) {
         let Some((&last, others)) = lists.split_last() else { return Ok(Value::NIL) };
         others.iter().try_rfold(last, |tail, &list| {
             let list = List::check(vm, list)?;
@@ -239,7 +239,7 @@ builtins! {
     }
 
     /// Returns a new list of the elements of `list`, last first.
-    "reverse" => fn reverse(vm, list: List) { append_reverse(vm, list, Value::NIL) }
+    "reverse", pure => fn reverse(vm, list: List) { append_reverse(vm, list, Value::NIL) }
 
     /// Returns what follows the first `count` elements of `list`.
     "list-tail" => fn list_tail(vm, list: Value, count: usize) {

@@ -20,6 +20,7 @@ mod chars;
 mod cxr;
 pub mod equality;
 mod lists;
+mod mapping;
 mod sequences;
 mod strings;
 mod symbols;
@@ -57,6 +58,7 @@ pub static TOPICS: &[&[Native]] = &[
     system::NATIVES,
     equality::NATIVES,
     lists::NATIVES,
+    mapping::NATIVES,
     cxr::NATIVES,
     symbols::NATIVES,
     chars::NATIVES,

@@ -185,17 +185,17 @@ builtins! {
     }
 
     /// Returns whether the numbers are all equal, whatever their exactness.
-    "=" => fn equal(vm, z: Number, others: &[Value]) {
+    "=", pure => fn equal(vm, z: Number, others: &[Value]) {
         chain(vm, z.0, others, number::equals)
     }
 
     /// Returns whether each number is less than the next.
-    "<" => fn less(vm, x: Real, others: &[Value]) {
+    "<", pure => fn less(vm, x: Real, others: &[Value]) {
         ordered(vm, x, others, Ordering::is_lt)
     }
 
     /// Returns whether each number is greater than the next.
-    ">" => fn greater(vm, x: Real, others: &[Value]) {
+    ">", pure => fn greater(vm, x: Real, others: &[Value]) {
         ordered(vm, x, others, Ordering::is_gt)
     }
 
@@ -225,37 +225,37 @@ builtins! {
     }
 
     /// Returns whether the integer `n` is odd.
-    "odd?" => fn is_odd(vm, n: Value) {
+    "odd?", pure => fn is_odd(vm, n: Value) {
         Ok(number::is_odd(&mut vm.heap, n)?.into())
     }
 
     /// Returns whether the integer `n` is even.
-    "even?" => fn is_even(vm, n: Value) {
+    "even?", pure => fn is_even(vm, n: Value) {
         Ok((!number::is_odd(&mut vm.heap, n)?).into())
     }
 
     /// Returns the greatest of the numbers, made inexact if any of them is.
-    "max" => fn max(vm, x: Real, others: &[Value]) {
+    "max", pure => fn max(vm, x: Real, others: &[Value]) {
         extreme(vm, x, others, Ordering::Greater)
     }
 
     /// Returns the least of the numbers, made inexact if any of them is.
-    "min" => fn min(vm, x: Real, others: &[Value]) {
+    "min", pure => fn min(vm, x: Real, others: &[Value]) {
         extreme(vm, x, others, Ordering::Less)
     }
 
     /// Returns the sum of the numbers.
-    "+" => fn add(vm, z: &[Value]) {
+    "+", pure => fn add(vm, z: &[Value]) {
         reduce::<Number>(vm, number::add, ZERO, z)
     }
 
     /// Returns the product of the numbers.
-    "*" => fn multiply(vm, z: &[Value]) {
+    "*", pure => fn multiply(vm, z: &[Value]) {
         reduce::<Number>(vm, number::mul, ONE, z)
     }
 
     /// Subtracts the others from `z`, or negates `z` if it is alone.
-    "-" => fn subtract(vm, z: Value, others: &[Value]) {
+    "-", pure => fn subtract(vm, z: Value, others: &[Value]) {
         match others {
             [] => number::negate(&mut vm.heap, z),
             _ => fold(&mut vm.heap, number::sub, z, others),
@@ -263,7 +263,7 @@ builtins! {
     }
 
     /// Divides `z` by the others, or divides 1 by `z` if it is alone.
-    "/" => fn divide(vm, z: Value, others: &[Value]) {
+    "/", pure => fn divide(vm, z: Value, others: &[Value]) {
         match others {
             [] => number::div(&mut vm.heap, ONE, z),
             _ => fold(&mut vm.heap, number::div, z, others),
@@ -271,7 +271,7 @@ builtins! {
     }
 
     /// Returns the absolute value of `x`.
-    "abs" => fn abs(vm, x: Real) {
+    "abs", pure => fn abs(vm, x: Real) {
         number::magnitude(&mut vm.heap, x.0)
     }
 
@@ -350,7 +350,7 @@ builtins! {
     }
 
     /// Returns `z` times itself.
-    "square" => fn square(vm, z: Value) {
+    "square", pure => fn square(vm, z: Value) {
         number::mul(&mut vm.heap, z, z)
     }
 
@@ -366,22 +366,22 @@ builtins! {
     }
 
     /// Returns the exact number that equals `z`.
-    "exact" => fn exact(vm, z: Number) {
+    "exact", pure => fn exact(vm, z: Number) {
         number::exact(&mut vm.heap, z.0)
     }
 
     /// Returns the inexact number nearest to `z`.
-    "inexact" => fn inexact(vm, z: Number) {
+    "inexact", pure => fn inexact(vm, z: Number) {
         Ok(number::inexact(&mut vm.heap, z.0))
     }
 
     /// Returns the shortest text that reads back as `z`, in `radix` (2 to 36, or else 10).
-    "number->string" => fn number_to_string(vm, z: Number, radix: Option<Radix>) {
+    "number->string", pure => fn number_to_string(vm, z: Number, radix: Option<Radix>) {
         number::to_string(&mut vm.heap, z.0, radix.map_or(10, |radix| radix.0))
     }
 
     /// Returns the number that `string` spells in `radix` (2 to 36, or else 10), or `#f`.
-    "string->number" => fn string_to_number(vm, string: Str, radix: Option<Radix>) {
+    "string->number", pure => fn string_to_number(vm, string: Str, radix: Option<Radix>) {
         let radix = radix.map_or(10, |radix| radix.0);
         Ok(number::from_chars(&mut vm.heap, string.chars(), radix)?.unwrap_or(Value::FALSE))
     }

@@ -67,10 +67,10 @@ builtins! {
     }
 
     /// Returns a new string of `chars`.
-    "string" => fn string(vm, chars: &[Value]) { string_of(vm, chars.len(), chars.iter().copied()) }
+    "string", pure => fn string(vm, chars: &[Value]) { string_of(vm, chars.len(), chars.iter().copied()) }
 
     /// Returns the number of characters in `string`.
-    "string-length" => fn string_length(_, string: Str) { Ok(string.chars().len().into()) }
+    "string-length", pure => fn string_length(_, string: Str) { Ok(string.chars().len().into()) }
 
     /// Returns the character of `string` at `index`, counting from 0.
     "string-ref" => fn string_ref(_, string: Str, index: Value) {
@@ -115,7 +115,7 @@ builtins! {
     }
 
     /// Returns a new string of the characters of all the `strings`.
-    "string-append" => fn string_append(vm, strings: &[Value]) {
+    "string-append", pure => fn string_append(vm, strings: &[Value]) {
         let len = total_len(vm, strings, |string: Str| string.chars().len())?;
         let whole = vm.heap.filled_string(len, '\0')?;
         concatenate(whole.chars_mut(), strings.iter().filter_map(|part| Some(part.as_string()?.chars())));
@@ -123,13 +123,13 @@ builtins! {
     }
 
     /// Returns a list of the characters of `string` from `start` up to `end`.
-    "string->list" => fn string_to_list(vm, string: Str, start: Option<usize>, end: Option<usize>) {
+    "string->list", pure => fn string_to_list(vm, string: Str, start: Option<usize>, end: Option<usize>) {
         let chars = part(vm, string.chars(), start, end)?;
         list_of(&mut vm.heap, chars.iter().map(|&c| c.into()))
     }
 
     /// Returns a new string of the characters in `list`.
-    "list->string" => fn list_to_string(vm, list: List) { string_of(vm, list.len, list.head.items()) }
+    "list->string", pure => fn list_to_string(vm, list: List) { string_of(vm, list.len, list.head.items()) }
 
     /// Returns a new string of the characters of `string` from `start` up to `end`.
     "string-copy" => fn string_copy(vm, string: Str, start: Option<usize>, end: Option<usize>) {

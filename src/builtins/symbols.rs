@@ -18,10 +18,10 @@ builtins! {
     }
 
     /// Returns the spelling of `symbol`, as a new string.
-    "symbol->string" => fn symbol_to_string(vm, symbol: Symbol) { Ok(vm.heap.string(symbol.name())?) }
+    "symbol->string", pure => fn symbol_to_string(vm, symbol: Symbol) { Ok(vm.heap.string(symbol.name())?) }
 
     /// Returns the symbol that is spelt `string`.
-    "string->symbol" => fn string_to_symbol(vm, string: Str) {
+    "string->symbol", pure => fn string_to_symbol(vm, string: Str) {
         let name = encode(vm, string.chars())?;
         Ok(vm.heap.intern(&name))
     }

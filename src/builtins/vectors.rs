@@ -27,13 +27,13 @@ builtins! {
     }
 
     /// Returns a new vector of `items`.
-    "vector" => fn vector(vm, items: &[Value]) { Ok(vm.heap.object(Kind::Vector, items)?.into()) }
+    "vector", pure => fn vector(vm, items: &[Value]) { Ok(vm.heap.object(Kind::Vector, items)?.into()) }
 
     /// Returns the number of elements in `vector`.
     "vector-length" => fn vector_length(_, vector: Vector) { Ok(vector.0.len().into()) }
 
     /// Returns the element of `vector` at `index`, counting from 0.
-    "vector-ref" => fn vector_ref(_, vector: Vector, index: Value) {
+    "vector-ref", pure => fn vector_ref(_, vector: Vector, index: Value) {
         Ok(vector.0.get(place(index, vector.0.len())?))
     }
 
@@ -44,13 +44,13 @@ builtins! {
     }
 
     /// Returns a list of the elements of `vector` from `start` up to `end`.
-    "vector->list" => fn vector_to_list(vm, vector: Vector, start: Option<usize>, end: Option<usize>) {
+    "vector->list", pure => fn vector_to_list(vm, vector: Vector, start: Option<usize>, end: Option<usize>) {
         let items = part(vm, vector.0.as_slice(), start, end)?;
         list_of(&mut vm.heap, items.iter().copied())
     }
 
     /// Returns a new vector of the elements of `list`.
-    "list->vector" => fn list_to_vector(vm, list: List) { vector_of(vm, list.len, list.head.items()) }
+    "list->vector", pure => fn list_to_vector(vm, list: List) { vector_of(vm, list.len, list.head.items()) }
 
     /// A new vector of the elements of `list`, last first.
     "%reversed->vector" => fn reversed_to_vector(vm, list: List) {

@@ -52,7 +52,7 @@ impl Emitter<'_> {
             ExprKind::Local(var) if self.unit.facts.form(var) == Some(Form::Loop) => {
                 let looping = &self.loops[&Ref::to(&**var)];
                 let (head, first) = (looping.head, looping.first);
-                self.rebind(first, args, None)?;
+                self.rebind(first, args)?;
                 match self.out.is_placed(head) {
                     true => self.op_at(Op::Loop { to: head.to(), site: Ref::unset() }, expr),
                     false => self.out.jump(head),
@@ -69,11 +69,7 @@ impl Emitter<'_> {
                         return self.call_bare(expr, Ref::to(proto), args, target);
                     }
                     known => {
-                        if target == Target::Return {
-                            self.top = self.top.max(args.len().min(SEARCHED_OPERANDS) as u16 + 1);
-                        }
-                        let value = self.operand(operator)?;
-                        let src = self.in_register(value)?;
+                        let src = self.operator(operator, args.len(), target)?;
                         known.map_or(Callee::Value(src), |proto| {
                             Callee::Closure(src, Ref::to(proto))
                         })
@@ -194,13 +190,22 @@ impl Emitter<'_> {
             let args = self.push_frame(args)?;
             return self.finish_call(expr, callee, args, target);
         }
-        let callee = match callee {
-            Callee::Value(src) => Callee::Value(self.rebind(1, args, Some(src))?),
-            Callee::Closure(src, proto) => Callee::Closure(self.rebind(1, args, Some(src))?, proto),
-            _ => self.rebind(1, args, None).map(|_| callee)?,
-        };
+        self.rebind(1, args)?;
         self.finish_tail_call(expr, callee, args.len());
         Ok(())
+    }
+
+    /// Evaluates `operator` into a register that its `count` operands will not be put in.
+    fn operator(&mut self, operator: &Expr, count: usize, target: Target) -> Result<Src> {
+        let overwritten = if target == Target::Return { count } else { 0 };
+        self.claim((overwritten + 1).saturating_sub(usize::from(self.top)))?;
+        let value = match self.at_hand(operator) {
+            Some(Operand::Register(it)) if (1..=overwritten).contains(&it.into()) => {
+                self.push(operator)?
+            }
+            _ => self.operand(operator)?,
+        };
+        self.in_register(value)
     }
 
     /// A call whose operands have been evaluated already.
@@ -283,8 +288,7 @@ impl Emitter<'_> {
 
     /// Evaluates `args` into the registers from `first` on, which may hold what they read. An
     /// operand goes straight to its register once nothing else needs what is there.
-    /// Returns the register in which `callee` survives.
-    fn rebind(&mut self, first: u16, args: &[Expr], callee: Option<Src>) -> Result<Src> {
+    fn rebind(&mut self, first: u16, args: &[Expr]) -> Result<()> {
         self.claim((usize::from(first) + args.len()).saturating_sub(usize::from(self.top)))?;
         let registers = first..first + args.len() as u16;
         let bit = |register: u16| {
@@ -297,7 +301,7 @@ impl Emitter<'_> {
                 .collect(),
             false => Vec::new(),
         };
-        let (mut moves, mut held) = (Vec::new(), callee.map_or(0, |src| bit(src.0)));
+        let (mut moves, mut held) = (Vec::new(), 0);
         for ((index, arg), register) in args.iter().enumerate().zip(registers.clone()) {
             let needed = reads
                 .get(index + 1..)
@@ -313,11 +317,8 @@ impl Emitter<'_> {
                 moves.push((register, value));
             }
         }
-        let displaced =
-            callee.filter(|src| bit(src.0) != 0).map(|src| (0, Operand::Register(src.0)));
-        moves.extend(displaced);
         self.shuffle(moves);
-        Ok(callee.filter(|_| displaced.is_none()).unwrap_or(Src(0)))
+        Ok(())
     }
 
     /// The `bit`s of the registers that `expr` reads, or all bits if it is too large to search.

@@ -1,7 +1,7 @@
 //! Fused instructions: a common run of instructions is dispatched once.
 //!
 //! Fusing changes no instruction. It only sets the spare byte after the first one's opcode, which
-//! names the arm of the dispatch loop to take. So a jump or a slow path may enter a run anywhere.
+//! names the handler to call. So a jump or a slow path may enter a run anywhere.
 
 use super::op::{Op, with_instructions};
 use crate::heap::Ref;
@@ -49,6 +49,8 @@ with_instructions!(handlers {
     MoveMoveCallSelf = Move Move CallSelf;
     FreeMoveCall = Free Move Call;
     FreeMoveTailCall = Free Move TailCall;
+    MoveFreeTailCall = Move Free TailCall;
+    ConsKConsReturn = ConsK Cons Return;
     AddMoveLoop = Add Move Loop;
     AddKMoveLoop = AddK Move Loop;
     MulMulAdd = Mul Mul Add;
@@ -83,6 +85,9 @@ with_instructions!(handlers {
     FreeSubK = Free SubK;
     FreeTailCallKnown = Free TailCallKnown;
     FreeCar = Free Car;
+    FreeCallKnown = Free CallKnown;
+    FreeAssq = Free Assq;
+    MoveFree = Move Free;
     LoadMove = Load Move;
     LoadLoad = Load Load;
     LoadVectorRef = Load VectorRef;
@@ -193,10 +198,11 @@ impl Handler {
     /// Gives each of `ops` its handler, which it needs before it can run.
     pub fn install(ops: &[Cell<Op>]) {
         // SAFETY: `Op` is `repr(u8)`, so its first byte is its opcode.
-        let name = |op: &Cell<Op>| PLAIN[usize::from(unsafe { op.as_ptr().cast::<u8>().read() })];
+        let opcode = |op: &Cell<Op>| usize::from(unsafe { op.as_ptr().cast::<u8>().read() });
+        let name = |op| PLAIN[opcode(op).min(Handler::Reenter as usize)];
         for (index, op) in ops.iter().enumerate() {
             let names =
-                std::array::from_fn(|ahead| ops.get(index + ahead).map_or(Handler::End, name));
+                std::array::from_fn(|ahead| ops.get(index + ahead).map_or(Handler::Reenter, name));
             // SAFETY: the second byte is padding, as no instruction starts with a one-byte field.
             unsafe { op.as_ptr().cast::<Handler>().add(1).write(Handler::of(names)) }
         }

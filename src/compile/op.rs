@@ -5,7 +5,7 @@
 
 use super::{Proto, Ref, Site};
 use crate::expand::Global;
-use crate::heap::{Kind, Slot, Value};
+use crate::heap::{Kind, Slot, Tag, Value};
 
 /// A register that is written, after every `Src` has been read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,22 +79,25 @@ fields! {
     Args, |it, each| (1..=it.count).for_each(|index| each(Role::Reads(it.base + index)));
     Ref<Parts>, |it, each| it.sources.iter().for_each(|&source| each(Role::Reads(source.max(0) as u16)));
     Ref<Site>, |it, each| each(Role::Site(it));
-    Ref<Op>; Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Control; bool; u16; usize;
+    Ref<Op>; Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Tag; Control; bool; u16; usize;
 }
 
 macro_rules! instructions {
+    ($($(#[$doc:meta])* $name:ident $fields:tt)* --- $($slow:tt)*) => {
+        /// Calls `$next` on the names of the instructions that have a handler, and then on `$rest`.
+        macro_rules! with_instructions {
+            ($next:ident $rest:tt) => { $next! { [$($name)*] $rest } };
+        }
+        pub(super) use with_instructions;
+
+        instructions! { $($(#[$doc])* $name $fields)* $($slow)* }
+    };
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* })*) => {
         #[derive(Clone, Copy, Debug)]
         #[repr(u8)]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $type),* },)*
         }
-
-        /// Calls `$next` on the names of the instructions, and then on `$rest`.
-        macro_rules! with_instructions {
-            ($next:ident $rest:tt) => { $next! { [$($name)*] $rest } };
-        }
-        pub(super) use with_instructions;
 
         impl Op {
             pub fn roles(&mut self, mut each: impl FnMut(Role)) {
@@ -112,8 +115,6 @@ instructions! {
     /// Reads a global or a constant in the heap. Like `Unbox`, it fails on `Value::ABSENT`.
     Load { dst: Dst, slot: Ref<Slot> }
     SetGlobal { src: Src, undoable: bool, slot: Ref<Slot> }
-    /// It may outdate the running code, so a `ReturnPoint` follows it.
-    Define { src: Src, global: Ref<Global> }
     Free { dst: Dst, index: u16, own: Own }
     SetFree { closure: Src, index: u16, src: Src }
     NewBox { dst: Dst, src: Src }
@@ -128,8 +129,6 @@ instructions! {
     Loop { to: To, site: Ref<Site> }
     Return { src: Src }
     ReturnK { k: Value }
-    /// Follows each call that is not a tail call, and is never run: see `heap::ReturnPoint`.
-    ReturnPoint { dst: Dst, size: u16, site: Ref<Site> }
     Call { args: Args, callee: Src }
     CallGlobal { args: Args, slot: Ref<Slot> }
     /// Calls a procedure that needs no closure, and accepts these arguments.
@@ -218,7 +217,7 @@ instructions! {
     IfCharsK { a: Src, to: To, b: Value }
     UnlessCharsK { a: Src, to: To, b: Value }
     TestEven { a: Src, when: bool, to: To }
-    TestSymbol { a: Src, when: bool, to: To }
+    TestTag { a: Src, tag: Tag, when: bool, to: To }
     TestNumber { a: Src, when: bool, to: To }
     TestKind { a: Src, kind: Kind, when: bool, to: To }
     TestRecord { a: Src, b: Src, when: bool, to: To }
@@ -234,15 +233,22 @@ instructions! {
     ChooseBetween {}
     ChooseElement {}
     Retry {}
-    Control { which: Control }
 
     /// Where the stack's bottom frame returns to.
     Underflow {}
     Halt {}
+
+    /// Replaces what followed a `ReturnPoint` in outdated code. This and all that follow it share a
+    /// handler, which takes the slow path.
+    Reenter {}
+    ---
+    /// It may outdate the running code, so a `ReturnPoint` follows it.
+    Define { src: Src, global: Ref<Global> }
+    /// Follows each call that is not a tail call, and is never run: see `heap::ReturnPoint`.
+    ReturnPoint { dst: Dst, size: u16, site: Ref<Site> }
+    Control { which: Control }
     /// The entry of a procedure that has no current code.
     Compile { proto: Ref<Proto> }
-    /// Replaces what followed a `ReturnPoint` in outdated code.
-    Reenter {}
     /// Ends the code, so that any instruction can find its site.
     End { code: Ref<super::Code> }
 }

@@ -6,7 +6,7 @@ use super::op::{Dst, Op, Parts, Src, To};
 use super::{Builtin, Operand, Outcome};
 use crate::expand::{Expr, ExprKind};
 use crate::fault::Result;
-use crate::heap::{Kind, Ref, Value};
+use crate::heap::{Kind, Ref, Tag, Value};
 
 type Unary = fn(Dst, Src) -> Op;
 
@@ -122,7 +122,7 @@ impl Primitive {
             ("sqrt", _) => unary!(Sqrt),
 
             ("cons", _) => Fold(CONS, false),
-            ("list", 1..) => Primitive::List,
+            ("list", _) => Primitive::List,
             ("vector", _) => Primitive::Make(Kind::Vector),
             ("values", 2..) => Primitive::Make(Kind::Values),
             ("%make-record", _) => Primitive::Make(Kind::Record),
@@ -186,7 +186,11 @@ impl Primitive {
             }
             ("even?", _) => Test(|a, (), when, to| Op::TestEven { a, when, to }),
             ("odd?", _) => Test(|a, (), when, to| Op::TestEven { a, when: !when, to }),
-            ("symbol?", _) => Test(|a, (), when, to| Op::TestSymbol { a, when, to }),
+            ("symbol?", _) => Test(|a, (), when, to| Op::TestTag { a, tag: Tag::Symbol, when, to }),
+            ("char?", _) => Test(|a, (), when, to| Op::TestTag { a, tag: Tag::Char, when, to }),
+            ("%native?", _) => {
+                Test(|a, (), when, to| Op::TestTag { a, tag: Tag::Native, when, to })
+            }
             ("number?", _) => Test(|a, (), when, to| Op::TestNumber { a, when, to }),
             ("vector?", _) => {
                 Test(|a, (), when, to| Op::TestKind { a, kind: Kind::Vector, when, to })
@@ -230,6 +234,9 @@ impl Emitter<'_> {
             self.op_at(Op::Fail {}, expr);
             self.out.place(passed);
             return self.deliver(Operand::Immediate(Value::UNSPECIFIED), target);
+        }
+        if let (Primitive::List, []) = (primitive, args) {
+            return self.deliver(Operand::Immediate(Value::NIL), target);
         }
         let operands = args.iter().enumerate().map(|(index, arg)| match (primitive, &arg.kind) {
             (Primitive::RecordRef | Primitive::RecordSet, ExprKind::Global(global))

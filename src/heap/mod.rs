@@ -24,7 +24,7 @@ pub use object::{Bytes, Closure, Kind, Object, Pair, SHORT_LIST, Str};
 pub use root::{Code, External, Root, Slot};
 pub use stack::{Frame, FrameInfo, Frames, MAX_REGISTERS, ReturnPoint, Stack};
 pub use symbol::Symbol;
-pub use value::Value;
+pub use value::{Tag, Value};
 
 use root::WeakMap;
 use space::{Block, LARGE, Space};
@@ -309,7 +309,12 @@ impl Heap {
 
     /// The first `count` of `items` in front of `tail`, if the nursery has room for them at once.
     #[inline(always)]
-    pub fn pairs_in_a_row(&mut self, count: usize, items: impl Iterator<Item = Value>, tail: Value) -> Option<Value> {
+    pub fn pairs_in_a_row(
+        &mut self,
+        count: usize,
+        items: impl Iterator<Item = Value>,
+        tail: Value,
+    ) -> Option<Value> {
         if !self.has_room(count.checked_mul(2)?) {
             return None;
         }

@@ -25,6 +25,15 @@ const NATIVE: u64 = 0x1f;
 pub(super) const FORWARDED: u64 = 0xf7;
 pub(super) const HEADER: u64 = 0xff;
 
+/// The immediates that an instruction can test for.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub enum Tag {
+    Char = CHAR as u8,
+    Symbol = SYMBOL as u8,
+    Native = NATIVE as u8,
+}
+
 /// Adding this and rotating leaves the float tag on zeros, infinities, NaN and all magnitudes from
 /// 2^-127 to 2^129 (Melançon, Feeley and Serrano, "Float Self-Tagging").
 const FLOAT_BIAS: u64 = (1 + 2 * FLOAT) << 59;
@@ -48,6 +57,11 @@ impl Value {
     #[inline(always)]
     fn payload(self, tag: u64) -> Option<u64> {
         (self.0 & 0xff == tag).then_some(self.0 >> 8)
+    }
+
+    #[inline(always)]
+    pub fn has_tag(self, tag: Tag) -> bool {
+        self.payload(tag as u64).is_some()
     }
 
     /// The word itself. For a pointer it changes at each collection: see `Heap::identity`.

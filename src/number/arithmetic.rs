@@ -149,7 +149,7 @@ fn inverse(heap: &mut Heap, rational: Value) -> Result<(Value, Value)> {
 }
 
 /// The order of two real numbers, or `None` if one is NaN. Nothing is rounded, so it is transitive.
-#[inline]
+#[inline(always)]
 pub fn compare(heap: &mut Heap, a: Value, b: Value) -> Result<Option<Ordering>> {
     match fixnums(a, b) {
         Some((m, n)) => Ok(Some(m.cmp(&n))),
@@ -157,6 +157,7 @@ pub fn compare(heap: &mut Heap, a: Value, b: Value) -> Result<Option<Ordering>> 
     }
 }
 
+#[inline(never)]
 fn compare_reals(heap: &mut Heap, a: Value, b: Value) -> Result<Option<Ordering>> {
     let lossless = |value: Value| match value.as_fixnum() {
         Some(n) => (n.abs() <= 1 << f64::MANTISSA_DIGITS).then_some(n as f64),

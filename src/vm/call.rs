@@ -6,7 +6,9 @@
 use super::{At, HostFunction, Vm};
 use crate::compile::{Op, Proto};
 use crate::fault::{Cause, Fault};
-use crate::heap::{Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, SHORT_LIST, Value};
+use crate::heap::{
+    Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, SHORT_LIST, Value,
+};
 
 impl Vm {
     #[inline(always)]
@@ -66,11 +68,26 @@ impl Vm {
                 Err(fault) => self.retry_native(at, fault, spilled.is_none().then_some(count)),
             };
         }
-        self.invoke_closure(at, count, spilled)
+        match callee.as_closure().map(Proto::of) {
+            Some(proto) if spilled.is_none() && proto.accepts(count) => {
+                self.gather_rest(proto, fp, args);
+                self.enter(proto, fp)
+            }
+            _ => self.invoke_other(at, count, spilled),
+        }
+    }
+
+    /// Gives a procedure that takes a rest list that list.
+    #[inline(always)]
+    fn gather_rest(&mut self, proto: Ref<Proto>, fp: Frame, args: &[Value]) {
+        if proto.arity != args.len() {
+            let rest = self.heap.list(&args[proto.required..]);
+            fp.set(proto.required + 1, rest);
+        }
     }
 
     #[inline(never)]
-    fn invoke_closure(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
+    fn invoke_other(&mut self, at: At, count: usize, spilled: Option<&[Value]>) -> At {
         let (fp, callee) = (at.fp, at.fp.get(0));
         let args = spilled.unwrap_or_else(|| fp.arguments(count));
         let clauses =
@@ -81,14 +98,13 @@ impl Vm {
         };
         let proto = Proto::of(closure);
         fp.set(0, closure.into());
-        if proto.arity != count {
-            let (required, rest) = args.split_at(proto.required);
-            let rest = self.heap.list(rest);
-            if spilled.is_some() {
-                required.iter().zip(1..).for_each(|(&arg, register)| fp.set(register, arg));
-            }
-            fp.set(proto.required + 1, rest);
+        if spilled.is_some() {
+            args[..proto.required]
+                .iter()
+                .zip(1..)
+                .for_each(|(&arg, register)| fp.set(register, arg));
         }
+        self.gather_rest(proto, fp, args);
         self.enter(proto, fp)
     }
 
@@ -120,7 +136,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn native_faulted(&mut self, At { ip, fp }: At, fault: Fault) -> At {
         let Op::CallNative { args, native } = *ip else {
-            unreachable!("the dispatch loop matched it")
+            unreachable!("its handler matched it")
         };
         let fp = fp.above(args.base.into());
         fp.set_return_point(ip.next().cast());
@@ -177,7 +193,8 @@ impl Vm {
     fn apply_to_long(&mut self, at: At, callee: Value, list: Value) -> At {
         match list.list_len() {
             Some(count) => self.call_on_all(at, callee, count, list.items()),
-            None => self.raise_from_instruction(Fault::wrong_type("a list as the last argument", list), at),
+            None => self
+                .raise_from_instruction(Fault::wrong_type("a list as the last argument", list), at),
         }
     }
 

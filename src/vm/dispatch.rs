@@ -61,9 +61,15 @@ impl Chain<'_> {
         match flow {
             Some(Flow::Next) => self.go(at.next()),
             Some(Flow::Go(there)) => self.go(there),
-            Some(Flow::CallAny(at, count)) => self.detour(at, move |vm, at| vm.invoke(at, count, None)),
-            Some(Flow::PauseOnEntry(proto, fp)) => self.detour(at, move |vm, _| vm.pause_on_entry(proto, fp)),
-            Some(Flow::PauseInLoop(head, site)) => self.detour(head, move |vm, at| vm.pause_in_loop(at, site)),
+            Some(Flow::CallAny(at, count)) => {
+                self.detour(at, move |vm, at| vm.invoke(at, count, None))
+            }
+            Some(Flow::PauseOnEntry(proto, fp)) => {
+                self.detour(at, move |vm, _| vm.pause_on_entry(proto, fp))
+            }
+            Some(Flow::PauseInLoop(head, site)) => {
+                self.detour(head, move |vm, at| vm.pause_in_loop(at, site))
+            }
             Some(Flow::Halt) => self.stop(at),
             None => {
                 std::hint::cold_path();

@@ -1,6 +1,6 @@
 //! The virtual machine: dispatch, continuations, choice points, the trail and limits.
 //!
-//! The dispatch loop holds its position in locals. Whatever it hands to a slow path, it gets back
+//! Dispatch holds its position in registers. Whatever it hands to a slow path, it gets back
 //! as an [`At`], so a slow path may go anywhere: to a handler, to a choice, or to the run's end.
 
 mod alternative;

@@ -16,6 +16,8 @@ pub struct Native {
     pub least: usize,
     /// `usize::MAX` if it takes any number.
     pub most: usize,
+    /// It has no effect, so it may be called more often than the program asks.
+    pub is_pure: bool,
     /// Its caller has checked that the count of arguments lies between `least` and `most`.
     pub call: NativeFn,
 }
@@ -147,7 +149,7 @@ arguments! {
 }
 
 /// Declares a file's builtins, as `pub static NATIVES`. Each body gives a `Result<Value>`, and is
-/// also a plain function of that name.
+/// also a plain function of that name. `, pure` after a name lets `map` call it natively.
 ///
 /// ```text
 /// builtins! {
@@ -162,7 +164,7 @@ macro_rules! builtins {
         library = $library:literal;
         $(
             $(#[doc = $doc:literal])+
-            $name:literal => fn $function:ident($vm:pat_param $(, $parameter:ident: $type:ty)* $(,)?) $body:block
+            $name:literal $(, $pure:ident)? => fn $function:ident($vm:pat_param $(, $parameter:ident: $type:ty)* $(,)?) $body:block
         )*
     )*) => {
         $($(
@@ -183,6 +185,7 @@ macro_rules! builtins {
                 parameters: &[$((stringify!($parameter), <$type as $crate::vm::Parameter>::PRESENCE)),*],
                 least: arity.0,
                 most: arity.1,
+                is_pure: !stringify!($($pure)?).is_empty(),
                 call: |vm, _args| {
                     let mut _index = 0;
                     $(

@@ -93,7 +93,7 @@ impl Vm {
 
     fn finish(&mut self, at: At) -> Result<Value> {
         self.dispatch(at);
-        let mut outcome = self.run.outcome.take().expect("only `halt` ends the dispatch loop");
+        let mut outcome = self.run.outcome.take().expect("only `halt` ends dispatch");
         if self.run.outer.is_empty()
             && let Err(stop) = self.end_watch(outcome.as_ref().ok().copied())
         {

@@ -1,4 +1,4 @@
-//! The cases of instructions that the dispatch loop leaves out.
+//! The cases of instructions that their handlers leave out.
 
 use super::{At, Vm};
 use crate::compile::{Control, Op, Operand, Site};

@@ -207,7 +207,13 @@ impl Vm {
 
     /// Gives the first pair that `look` finds in a short list, or `#f`.
     #[inline(always)]
-    fn search(&mut self, at: At, dst: Dst, list: Src, look: impl Fn(Pair) -> Option<Option<Pair>>) -> Step {
+    fn search(
+        &mut self,
+        at: At,
+        dst: Dst,
+        list: Src,
+        look: impl Fn(Pair) -> Option<Option<Pair>>,
+    ) -> Step {
         let (mut rest, mut walked) = (at.get(list), 0);
         let found = loop {
             let Some(pair) = rest.as_pair() else { break rest.is_nil().then_some(Value::FALSE)? };
@@ -397,7 +403,7 @@ steps! { |vm, at|
     IfCharsK { a, b, to } => at.jump(to, Value::same_char(at.get(a), b)?),
     UnlessCharsK { a, b, to } => at.jump(to, !Value::same_char(at.get(a), b)?),
     TestEven { a, when, to } => at.jump(to, (at.get(a).as_fixnum()? % 2 == 0) == when),
-    TestSymbol { a, when, to } => at.jump(to, at.get(a).is_symbol() == when),
+    TestTag { a, tag, when, to } => at.jump(to, at.get(a).has_tag(tag) == when),
     TestNumber { a, when, to } => at.jump(to, number::is_number(at.get(a)) == when),
     TestKind { a, kind, when, to } => at.jump(to, (at.get(a).kind() == Some(kind)) == when),
     TestRecord { a, b, when, to } => at.jump(to, at.record(a, at.get(b)).is_some() == when),
@@ -416,10 +422,17 @@ steps! { |vm, at|
         go(Vm::resume(fp, point, value))
     },
     Halt {} => Some(Flow::Halt),
-    Define {} => None,
-    Control {} => None,
-    Compile {} => None,
-    Reenter {} => None,
-    ReturnPoint {} => None,
-    End {} => None,
+}
+
+/// It stands for every instruction that has no common case, so it reads none.
+pub struct Reenter;
+
+impl Instruction for Reenter {
+    fn is_quick(_: &Vm, _: At) -> bool {
+        true
+    }
+
+    fn run(_: &mut Vm, _: At) -> Step {
+        None
+    }
 }

@@ -73,3 +73,23 @@
             (check (calls walk (convert "ab") (convert "c") (convert "de")) '((#\a #\c #\d))))
           (list map for-each vector-map vector-for-each string-map string-for-each)
           (list string->list string->list string->vector string->vector values values))
+
+;; `map` of a builtin, `memq`, `assq` and `apply` each have a quick way, which must change no result.
+(for-each
+ (lambda (len)
+   (let* ((numbers (iota len)) (alist (map (lambda (n) (cons n n)) numbers)))
+     (check (map car alist) numbers)
+     (check (map cons numbers numbers) alist)
+     (check (map + numbers numbers (cons 0 numbers)) (map (lambda (n) (max 0 (- (* 3 n) 1))) numbers))
+     (check (list (memq len numbers) (assq len alist)) '(#f #f))
+     (check (list (memq 'z (append numbers '(z))) (assq 'z (append alist '((z))))) '((z) (z)))
+     (check (list (apply list numbers) (apply (lambda all all) 'a 'b numbers))
+            (list numbers (cons* 'a 'b numbers)))
+     (check-error (map car (append alist '(5))) "a pair")
+     (check-error (map - (append numbers 5)) "a list")
+     (check-error (memq 'z (append numbers 5)) "a list")
+     (check-error (assq 'z (append alist '(5))) "a list of pairs")
+     (check-error (apply + (append numbers 5)) "a list")))
+ '(0 1 2 4 5 999 1000 1001 1002 40000))
+(check-error (map - ring) "a list")
+(check (with-output-to-string (lambda () (guard (e (#t 0)) (map write-char '(#\a #\b 5))))) "ab")

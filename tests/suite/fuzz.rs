@@ -130,9 +130,9 @@ fn the_reader_survives_noise_and_reads_back_what_is_written() {
     let pieces: Vec<_> = pieces.split_whitespace().chain(spaces).collect();
     let (mut fuzzer, mut engine) = (Fuzzer::new("fuzz-reader"), engine(100_000));
     let round_trip = "(lambda (text)
-        (define (written datum) (format #f \"~s\" datum))
-        (define datum (guard (e ((read-error? e) 0)) (read (open-input-string text))))
-        (list (written datum) (written (read (open-input-string (written datum))))))";
+        (define (rewritten text)
+          (format #f \"~s\" (guard (e ((read-error? e) 0)) (read (open-input-string text)))))
+        (list (rewritten text) (rewritten (rewritten text))))";
     let round_trip: Handle = engine.eval(round_trip).unwrap();
     for _ in 0..rounds(3000) {
         let text: String = (0..=fuzzer.below(12)).map(|_| *fuzzer.pick(&pieces)).collect();
