@@ -8,7 +8,7 @@ use crate::port::{Content, Input};
 use crate::vm::{Vm, builtins};
 
 /// What `take` gets from `port`, or the end-of-file object.
-#[inline]
+#[inline(always)]
 fn take_from<T: Into<Value>>(
     vm: &mut Vm,
     port: Option<Value>,

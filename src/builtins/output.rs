@@ -34,7 +34,7 @@ fn emit_value(vm: &mut Vm, port: Option<Value>, value: Value, style: Style) -> R
     emit(vm, port, |vm, text| printer::print(vm, value, style, text))
 }
 
-#[inline]
+#[inline(always)]
 fn emit_bytes(vm: &mut Vm, port: Option<Value>, content: Content, bytes: &[u8]) -> Result<Value> {
     output(vm, port, content)?.borrow_mut().write(&mut vm.heap, bytes)?;
     Ok(Value::UNSPECIFIED)

@@ -21,7 +21,7 @@ arguments! {
 }
 
 /// `port`, or else the current input port, if `content` can be read from it.
-#[inline]
+#[inline(always)]
 pub fn input(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<InputPort>> {
     let value = port.or_else(|| vm.parameter(CURRENT_INPUT));
     let port = value
@@ -31,7 +31,7 @@ pub fn input(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<InputP
 }
 
 /// `port`, or else the current output port, if `content` can be written to it.
-#[inline]
+#[inline(always)]
 pub fn output(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<OutputPort>> {
     let value = port.or_else(|| vm.parameter(CURRENT_OUTPUT));
     let port = value
@@ -40,16 +40,21 @@ pub fn output(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<Outpu
     Ok(port)
 }
 
-#[inline]
+#[inline(always)]
 fn check_usable(status: &Status, content: Content, port: Option<Value>) -> Result<()> {
     match port {
-        _ if !status.is_open => Err(Fault::new(format!("the port {:?} is closed", status.name))),
+        _ if !status.is_open => Err(closed(status)),
         Some(port) if !status.content.admits(content) => Err(Fault::wrong_type(
             if content == Content::Text { "a textual port" } else { "a binary port" },
             port,
         )),
         _ => Ok(()),
     }
+}
+
+#[cold]
+fn closed(status: &Status) -> Fault {
+    Fault::new(format!("the port {:?} is closed", status.name))
 }
 
 /// Whether `value` is a port that can carry `content`.

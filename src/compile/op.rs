@@ -213,7 +213,8 @@ instructions! {
     /// The rarer tests jump if their answer is `when`. This one is `eqv?` and `equal?`, which
     /// differ only on two objects.
     TestAlike { a: Src, b: Src, when: bool, to: To }
-    TestChars { a: Src, b: Src, when: bool, to: To }
+    /// Jumps if `orders` has the bit for how two characters compare: see `Op::BEFORE`.
+    TestChars { a: Src, b: Src, orders: u16, to: To }
     IfCharsK { a: Src, to: To, b: Value }
     UnlessCharsK { a: Src, to: To, b: Value }
     TestEven { a: Src, when: bool, to: To }
@@ -258,6 +259,10 @@ impl Field for Ref<super::Code> {}
 const _: () = assert!(size_of::<Op>() == 16);
 
 impl Op {
+    pub const BEFORE: u16 = 0b001;
+    pub const SAME: u16 = 0b010;
+    pub const AFTER: u16 = 0b100;
+
     /// Whether the next instruction can run after this one. `Fail` says yes, since the code that
     /// replaces this if the user redefines `fail` must find its registers alive.
     pub fn falls_through(&self) -> bool {

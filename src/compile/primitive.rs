@@ -90,10 +90,17 @@ const EQUALS: Comparison =
 const SAME: Comparison = comparison(jump!(IfSame, UnlessSame), jump!(IfSameK, UnlessSameK));
 const ALIKE: Comparison =
     comparison(|a, b, when, to| Op::TestAlike { a, b, when, to }, jump!(IfSameK, UnlessSameK));
-const CHARS: Comparison =
-    comparison(|a, b, when, to| Op::TestChars { a, b, when, to }, jump!(IfCharsK, UnlessCharsK));
-const RECORD: Comparison =
-    Comparison { registers: |a, b, when, to| Op::TestRecord { a, b, when, to }, constant: None };
+const CHARS: Comparison = comparison(chars::<{ Op::SAME }>, jump!(IfCharsK, UnlessCharsK));
+
+fn chars<const ORDERS: u16>(a: Src, b: Src, when: bool, to: To) -> Op {
+    Op::TestChars { a, b, orders: if when { ORDERS } else { !ORDERS }, to }
+}
+
+/// A comparison with no twin for a constant, so that its operands are never swapped.
+fn in_order(registers: Jump<Src>) -> Primitive {
+    let comparison = Comparison { registers, constant: None };
+    Primitive::Compare(comparison, comparison)
+}
 
 /// The most operands that are worth scattering.
 const MAX_OPERANDS: usize = 16;
@@ -171,7 +178,11 @@ impl Primitive {
             ("eq?", 2) => Compare(SAME, SAME),
             ("eqv?" | "equal?", 2) => Compare(ALIKE, ALIKE),
             ("char=?", 2) => Compare(CHARS, CHARS),
-            ("%record?", _) => Compare(RECORD, RECORD),
+            ("char<?", 2) => in_order(chars::<{ Op::BEFORE }>),
+            ("char>?", 2) => in_order(chars::<{ Op::AFTER }>),
+            ("char<=?", 2) => in_order(chars::<{ Op::BEFORE | Op::SAME }>),
+            ("char>=?", 2) => in_order(chars::<{ Op::AFTER | Op::SAME }>),
+            ("%record?", _) => in_order(|a, b, when, to| Op::TestRecord { a, b, when, to }),
             ("zero?", _) => CompareWith(EQUALS, zero),
             ("positive?", _) => CompareWith(GREATER, zero),
             ("negative?", _) => CompareWith(LESS, zero),

@@ -104,7 +104,9 @@ impl Tracer<'_> {
         if kind == Kind::Segment {
             self.segment(object);
         } else if kind.holds_values() {
-            (0..len).for_each(|index| self.slot(object.slot(index)));
+            for index in 0..len {
+                self.slot(object.slot(index));
+            }
             if kind == Kind::Closure {
                 self.code(Closure(start).code::<FrameInfo>());
             }

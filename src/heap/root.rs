@@ -95,11 +95,13 @@ impl Heap {
         self.externals.push(Some(object));
     }
 
+    #[inline(always)]
     pub fn as_any_external(&self, value: Value) -> Option<&Rc<dyn External>> {
         let index = value.with_kind(Kind::External)?.field(0).assume_fixnum();
         self.externals[index as usize].as_ref()
     }
 
+    #[inline(always)]
     pub fn as_external<T: External>(&self, value: Value) -> Option<Rc<T>> {
         let object: Rc<dyn Any> = self.as_any_external(value)?.clone();
         object.downcast().ok()

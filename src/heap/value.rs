@@ -138,10 +138,10 @@ impl Value {
         }
     }
 
-    /// Whether both are the same character, if both are characters.
+    /// How they compare, if both are characters.
     #[inline(always)]
-    pub fn same_char(a: Value, b: Value) -> Option<bool> {
-        (a.is_char() && b.is_char()).then_some(a == b)
+    pub fn char_order(a: Value, b: Value) -> Option<std::cmp::Ordering> {
+        (a.is_char() && b.is_char()).then(|| a.0.cmp(&b.0))
     }
 
     /// Both fixnums, still scaled by four: they add, subtract and compare as they are.

@@ -117,8 +117,15 @@ impl Input {
         self.bytes_taken += count;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn peek_char(&mut self, heap: &mut Heap) -> Result<Option<char>> {
+        match self.text.as_bytes().get(self.text_taken) {
+            Some(&byte) if byte.is_ascii() => Ok(Some(byte.into())),
+            _ => self.peek_any_char(heap),
+        }
+    }
+
+    fn peek_any_char(&mut self, heap: &mut Heap) -> Result<Option<char>> {
         if self.text_taken == self.text.len() {
             self.drop_taken_text();
             self.decode_more(heap)?;
@@ -126,7 +133,7 @@ impl Input {
         Ok(self.text[self.text_taken..].chars().next())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read_char(&mut self, heap: &mut Heap) -> Result<Option<char>> {
         let next = self.peek_char(heap)?;
         self.text_taken += next.map_or(0, char::len_utf8);

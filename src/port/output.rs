@@ -58,7 +58,20 @@ impl Output {
         self.sink.is_none().then_some(&self.buffer)
     }
 
+    #[inline(always)]
     pub fn write(&mut self, heap: &mut Heap, bytes: &[u8]) -> Result<()> {
+        let has_room = self.buffer.len() < self.buffer.capacity().min(CHUNK);
+        if let (&[byte], Role::Plain | Role::Stdout { is_terminal: false }) = (bytes, &self.role)
+            && has_room
+        {
+            self.at_line_start = byte == b'\n';
+            self.buffer.push(byte);
+            return Ok(());
+        }
+        self.write_any(heap, bytes)
+    }
+
+    fn write_any(&mut self, heap: &mut Heap, bytes: &[u8]) -> Result<()> {
         let Some(&last) = bytes.last() else { return Ok(()) };
         self.at_line_start = last == b'\n';
         let needed = self.buffer.len() + bytes.len();

@@ -135,9 +135,7 @@ impl Vm {
     #[cold]
     #[inline(never)]
     pub(super) fn native_faulted(&mut self, At { ip, fp }: At, fault: Fault) -> At {
-        let Op::CallNative { args, native } = *ip else {
-            unreachable!("its handler matched it")
-        };
+        let Op::CallNative { args, native } = *ip else { unreachable!("its handler matched it") };
         let fp = fp.above(args.base.into());
         fp.set_return_point(ip.next().cast());
         fp.set(0, Value::native(native));

@@ -75,3 +75,12 @@
 (check (list (string-pad "42" 4) (string-pad "12345" 3) (string-pad-left "7" 3 #\0)) '("  42" "345" "007"))
 (check (list (string-pad-right "42" 4 #\.) (string-pad-right "12345" 3)) '("42.." "123"))
 (check (list (string-reverse "aλb") (string-null? "") (string-null? " ")) '("bλa" #t #f))
+
+;; The instructions that compare characters agree with the builtins, as values and as tests.
+(define (compared a b)
+  (list (char<? a b) (char<=? a b) (char=? a b) (char>=? a b) (char>? a b)
+        (not (char<? a b)) (char<=? #\b a) (char>? a #\b)))
+(check (compared #\a #\λ) '(#t #t #f #f #f #f #f #f))
+(check (compared #\b #\b) '(#f #t #t #t #f #t #t #f))
+(check (compared #\λ #\a) '(#f #f #f #t #t #t #t #t))
+(check-error (compared #\a 97) "a character")
