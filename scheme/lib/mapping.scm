@@ -47,11 +47,12 @@
     ((_ proc all rest (done ...) ())
      (if (null? rest) (list done ...) (begin (%check-list all) (cons* done ... (%map proc rest)))))
     ((_ proc all rest (done ...) (step more ...))
-     (cond ((pair? rest)
-            (let* ((result (proc (car rest))) (next (cdr rest)))
-              (%map-in-line proc all next (done ... result) (more ...))))
-           ((null? rest) (list done ...))
-           (else (%wrong-type "a list" all))))))
+     (if (not (null? rest))
+         (if (pair? rest)
+             (let* ((result (proc (car rest))) (next (cdr rest)))
+               (%map-in-line proc all next (done ... result) (more ...)))
+             (%wrong-type "a list" all))
+         (list done ...)))))
 
 ; The lists are checked for cycles once they have gone on for `unchecked` more elements.
 (define (%map-two proc list other unchecked)
@@ -66,7 +67,9 @@
 (define map
   (case-lambda
     ((proc list)
-     (or (and (%native? proc) (%map-native proc list)) (%map-in-line proc list list () (1 2 3 4))))
+     (if (not (%native? proc))
+         (%map-in-line proc list list () (1 2 3 4))
+         (or (%map-native proc list) (begin (%check-list list) (%map proc list)))))
     ((proc list other)
      (or (and (%native? proc) (%map-native proc list other)) (%map-two proc list other 16)))
     ((proc list . others)

@@ -20,7 +20,7 @@ macro_rules! handlers {
             pub const COUNT: usize = [$(Handler::$plain,)* $(Handler::$fused,)*].len();
 
             /// The first of the runs below that starts with these instructions.
-            fn of(names: [Handler; 3]) -> Handler {
+            fn of(names: [Handler; 5]) -> Handler {
                 match names {
                     $([$(Handler::$part,)+ ..] => Handler::$fused,)*
                     [first, ..] => first,
@@ -38,6 +38,11 @@ macro_rules! handlers {
 
 with_instructions!(handlers {
     // Longer runs come before the shorter ones that start alike.
+    MapFirst = TestTag IfSameK UnlessPair Car Call;
+    MapNext = Cdr IfSameK UnlessPair Car Call;
+    UnlessPairCarCall = UnlessPair Car Call;
+    ClosureMoveCallKnown = Closure Move CallKnown;
+    ClosureFreeCallKnown = Closure Free CallKnown;
     MoveMoveMove = Move Move Move;
     MoveMoveCallKnown = Move Move CallKnown;
     MoveMoveTailCallKnown = Move Move TailCallKnown;
@@ -105,7 +110,6 @@ with_instructions!(handlers {
     AddLoop = Add Loop;
     AddMove = Add Move;
     AddAdd = Add Add;
-    AddMul = Add Mul;
     AddVectorRef = Add VectorRef;
     AddKReturn = AddK Return;
     AddKLoop = AddK Loop;
@@ -120,10 +124,8 @@ with_instructions!(handlers {
     SubKCallKnown = SubK CallKnown;
     SubKCallSelf = SubK CallSelf;
     SubKTailCallKnown = SubK TailCallKnown;
-    SubLoop = Sub Loop;
     SubMove = Sub Move;
     SubAdd = Sub Add;
-    SubMul = Sub Mul;
     MulAdd = Mul Add;
     MulSub = Mul Sub;
     MulMul = Mul Mul;
@@ -170,10 +172,8 @@ with_instructions!(handlers {
     VectorRefAdd = VectorRef Add;
     VectorSetAddK = VectorSet AddK;
     VectorSetKAdd = VectorSetK Add;
-    VectorSetKAddK = VectorSetK AddK;
     RecordRefMove = RecordRef Move;
     RecordRefUnlessLess = RecordRef UnlessLess;
-    RecordRefCallSelf = RecordRef CallSelf;
 
     // A test, and what follows when it does not jump.
     IfSameKCar = IfSameK Car;
