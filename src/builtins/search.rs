@@ -106,7 +106,7 @@ builtins! {
 
     /// Assigns `cell`, as `set!` would if it is `undoable` and otherwise for good.
     "%set-cell!" => fn set_cell(vm, cell: Value, value: Value, undoable: Value) {
-        vm.set_cell(cell.assume_object(), value, undoable.is_true());
+        vm.set_cell(cell.assume_object(), value, undoable.is_true(), None);
         Ok(Value::UNSPECIFIED)
     }
 

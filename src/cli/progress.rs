@@ -5,6 +5,7 @@
 
 use crate::vm::{Share, Statistics, Vm};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -41,6 +42,8 @@ fn draw(words: String) {
             ProgressStyle::with_template("{wide_msg}").expect("the template is well formed");
         let line = screen.line.get_or_insert_with(|| ProgressBar::no_length().with_style(style));
         line.set_message(words);
+        // From the line's end, the echo of Ctrl-C would wrap, and the wrong line would be cleared.
+        _ = io::stderr().write_all(b"\r");
     }
 }
 

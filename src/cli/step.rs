@@ -99,7 +99,7 @@ impl Observer for Stepper {
 impl Stepper {
     fn view(&self, vm: &Vm, moment: &Moment, line: &Line) -> String {
         let mut lines = vec![format!("step {}: {}", words::number(self.events), line.text)];
-        lines.extend(line.span.into_iter().flat_map(|span| underlined(span, self.width)));
+        lines.extend(line.span.iter().flat_map(|span| underlined(span, self.width)));
         let code = |frames| continuation::text(vm, frames, continuation::USUAL_CHARS);
         lines.extend(match moment.event {
             Event::Jump { target: frames, .. } => Some(format!("continuation: {}", code(frames))),

@@ -325,11 +325,14 @@ impl Emitter<'_> {
             }
             ExprKind::SetGlobal(global, ..) => {
                 self.linker.value(global)?;
-                self.op(Op::SetGlobal { src, undoable, slot: Ref::<Slot>::to(&global.slot) });
+                self.op_at(
+                    Op::SetGlobal { src, undoable, slot: Ref::<Slot>::to(&global.slot) },
+                    expr,
+                );
             }
             _ => {
                 let cell = self.place_in_register(expr.var().expect("it assigns a local"))?;
-                self.op(Op::SetBox { cell, src, undoable });
+                self.op_at(Op::SetBox { cell, src, undoable }, expr);
             }
         }
         Ok(())

@@ -18,21 +18,24 @@ pub struct Narrator {
     /// Captures are called `k1`, `k2` and so on.
     numbers: FxHashMap<u64, usize>,
     captures: usize,
+    /// Where each open collector is, and the newest choice: a solution is placed at one of them.
+    collectors: Vec<Option<Span>>,
+    newest_choice: Option<Span>,
 }
 
-pub struct Line<'a> {
+pub struct Line {
     pub depth: usize,
     /// Its first word is the kind of event.
     pub text: String,
-    pub span: Option<&'a Span>,
+    pub span: Option<Span>,
 }
 
 impl Narrator {
     /// What to say of `moment`. Some only move the depth.
-    pub fn follow<'a>(&mut self, vm: &Vm, moment: &Moment<'a>) -> Option<Line<'a>> {
+    pub fn follow(&mut self, vm: &Vm, moment: &Moment) -> Option<Line> {
         let depth = self.depth_of(moment.event);
-        let span = moment.site.and_then(|site| site.span.as_ref());
-        let form = || span.map_or(String::new(), |span| format!(" {}", words::form(span)));
+        let span = self.span_of(moment);
+        let form = || span.as_ref().map_or(String::new(), |span| format!(" {}", words::form(span)));
         let text = match moment.event {
             Event::Capture { id } => format!("capture {} by{}", self.name(id), form()),
             Event::Jump { id, value, .. } => {
@@ -54,6 +57,20 @@ impl Narrator {
             _ => return None,
         };
         Some(Line { depth, text, span })
+    }
+
+    fn span_of(&mut self, moment: &Moment) -> Option<Span> {
+        let span = moment.site.and_then(|site| site.span.clone());
+        match moment.event {
+            Event::Enter { .. } => self.collectors.push(span.clone()),
+            Event::Leave { .. } => drop(self.collectors.pop()),
+            Event::Alternative { .. } => self.newest_choice = span.clone(),
+            Event::Solution { .. } => {
+                return self.collectors.last().cloned().flatten().or(self.newest_choice.clone());
+            }
+            _ => {}
+        }
+        span
     }
 
     /// The depth of `event`. What follows a choice or a capture is one level further in.
@@ -88,13 +105,14 @@ impl Narrator {
     }
 }
 
-impl Line<'_> {
+impl Line {
     /// As a line of a trace.
     pub fn indented(&self) -> String {
         let Line { depth, text, span } = self;
         let indent = "  ".repeat(DEEPEST_INDENT.min(*depth));
         let level = if *depth > DEEPEST_INDENT { format!("[{depth}] ") } else { String::new() };
-        let place = span.map_or(String::new(), |span| format!("  ; {}", words::place(span)));
+        let place =
+            span.as_ref().map_or(String::new(), |span| format!("  ; {}", words::place(span)));
         format!("{indent}{level}{text}{place}")
     }
 }

@@ -8,7 +8,7 @@
 
 use super::choice::{NEXT, frames};
 use super::{At, Vm};
-use crate::compile::{Proto, Site};
+use crate::compile::{Op, Proto, Site};
 use crate::expand::{ExprKind, Syntax};
 use crate::heap::{Frames, Kind, Limit, Object, Pair, Ref, Value};
 use std::cell::RefCell;
@@ -18,6 +18,8 @@ use std::sync::atomic::Ordering;
 
 /// A loop through `call/cc` keeps no more frames of `%receive` than this in a row.
 const MOST_MARKERS: usize = 16;
+/// Only so many different `set!`s are told of with their source.
+const MOST_ASSIGNMENTS: usize = 4096;
 /// A continuation with this many free variables is jumped to in silence.
 const SILENT: usize = 4;
 
@@ -94,6 +96,8 @@ pub struct Watch {
     searching_since: Option<Value>,
     /// The branch that last left a queue, the choice that it is of, and whether it is the last.
     dequeued: (u64, u64, bool),
+    /// Each `set!` that was trailed while watched. An entry on the trail may outlive its code.
+    assignments: Vec<Syntax>,
 }
 
 /// The innermost of the user's forms that `frames` are waiting in.
@@ -162,6 +166,21 @@ impl Vm {
         let frames = self.stack.capture(&mut self.heap, at.fp);
         self.stack.below = below;
         self.tell(event, site.map(|call| &call.get().source), frames);
+    }
+
+    /// What stands on the trail for the `set!` whose instruction is `ip`.
+    #[cold]
+    pub(super) fn mark_assignment(&mut self, ip: Ref<Op>) -> Option<Value> {
+        let (form, known) = (user_form(Site::at(ip)?)?, &mut self.watch.assignments);
+        let index = known.iter().rposition(|it| it.is(form)).or_else(|| {
+            (known.len() < MOST_ASSIGNMENTS).then(|| known.push(form.clone()))?;
+            Some(known.len() - 1)
+        });
+        index.map(Value::from)
+    }
+
+    pub(super) fn marked_assignment(&self, mark: Value) -> Option<Syntax> {
+        self.watch.assignments.get(mark.as_index()).cloned()
     }
 
     pub fn tell_solution(&mut self, value: Value) {

@@ -8,7 +8,8 @@
 //! most, and never with no choice open.
 
 use super::{Event, Vm};
-use crate::heap::{Frames, Kind, Object, Slot, Value, table};
+use crate::compile::Op;
+use crate::heap::{Frames, Kind, Object, Ref, Slot, Value, table};
 
 const PARENT: usize = 0;
 const DEPTH: usize = 1;
@@ -17,6 +18,7 @@ const PLACE: usize = 2;
 const VALUE: usize = 3;
 /// A variable's stamp, the index in a pair or a vector, or the hash of a table's key.
 const DETAIL: usize = 4;
+/// A table's key, or for a variable what `mark_assignment` gave.
 const KEY: usize = 5;
 
 const CELL_VALUE: usize = 0;
@@ -50,19 +52,25 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub fn set_cell(&mut self, cell: Object, value: Value, undoable: bool) {
+    pub fn set_cell(&mut self, cell: Object, value: Value, undoable: bool, by: Option<Ref<Op>>) {
         if stamp_of(cell).is_before(self.search.threshold) && undoable {
-            return self.change(cell.into(), value, self.search.clock, Value::FALSE);
+            return self.change_variable(cell.into(), value, by);
         }
         cell.set_field(&mut self.heap, CELL_VALUE, value);
     }
 
     #[inline(always)]
-    pub(super) fn set_global(&mut self, slot: &Slot, value: Value, undoable: bool) {
+    pub(super) fn set_global(&mut self, slot: &Slot, value: Value, undoable: bool, by: Ref<Op>) {
         if slot.stamp.get().is_before(self.search.threshold) && undoable {
-            return self.change(slot.address(), value, self.search.clock, Value::FALSE);
+            return self.change_variable(slot.address(), value, Some(by));
         }
         slot.set(&mut self.heap, value);
+    }
+
+    #[inline(always)]
+    fn change_variable(&mut self, place: Value, value: Value, by: Option<Ref<Op>>) {
+        let mark = by.filter(|_| self.is_watched()).and_then(|by| self.mark_assignment(by));
+        self.change(place, value, self.search.clock, mark.unwrap_or(Value::FALSE));
     }
 
     /// Puts `value` in a place, in a way that backtracking undoes if a choice is open.
@@ -130,7 +138,9 @@ impl Vm {
             let choice = self.search.choice.assume_object();
             let name = self.variable_name(place, super::choice::frames(choice));
             let event = Event::Undo { name: name.as_deref(), from, to, is_redo };
-            self.tell(event, None, Frames::NONE);
+            let is_variable = place.is_fixnum() || place.kind() == Some(Kind::Cell);
+            let site = self.marked_assignment(entry.field(KEY)).filter(|_| is_variable);
+            self.tell(event, site.as_ref(), Frames::NONE);
         }
     }
 

@@ -194,8 +194,11 @@ fn a_dumb_terminal_gets_plain_answers_at_once() {
 #[test]
 fn ctrl_c_ends_a_script_with_its_output_written() {
     for wait in ["(let loop () (loop))", "(read-char)"] {
-        let mut script = script("stop", &format!("(print 1) (display (* 6 7)) {wait}"));
+        let flag = scratch("stop-flag").join("waiting");
+        let forms = format!("(print 1) (display (* 6 7)) (open-output-file {flag:?}) {wait}");
+        let mut script = script("stop", &forms);
         script.await_text("1");
+        script.await_that("the flag", |_| flag.exists());
         script.press(CTRL_C);
         assert_eq!(script.exit_status(), Some(130));
         assert!(script.text().replace("^C", "").starts_with("1\n42"), "{}", script.text());
@@ -220,4 +223,16 @@ fn a_long_search_shows_its_progress_apart_from_its_output() {
 fn an_endless_search_has_no_share_done() {
     let mut script = script("endless", "(require (< (an-integer-starting-from 0) 0))");
     script.await_end("0 solutions");
+}
+
+#[test]
+fn ctrl_c_leaves_no_progress_line_behind() {
+    let mut repl = repl("stop-progress");
+    repl.press("(require (< (an-integer-starting-from 0) 0))\r");
+    repl.await_that("the line", |it| {
+        it.text().ends_with("0 solutions") && it.screen().cursor_position().1 == 0
+    });
+    repl.press(CTRL_C);
+    repl.await_text("interrupted");
+    assert!(!repl.text().contains("tries"), "{}", repl.text());
 }

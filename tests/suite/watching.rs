@@ -35,17 +35,17 @@ fn a_trace_has_a_line_for_each_event_of_a_search() {
         "choice (amb 1 2) → 1  ; <stdin>:2
   choice (an-element-of '(x y)) → x  ; <stdin>:3
     failure (require (= a 2))  ; <stdin>:5
-    undo set! n: 1 → 0
+    undo set! n: 1 → 0  ; <stdin>:4
   choice (an-element-of '(x y)) → y  ; <stdin>:3
     failure (require (= a 2))  ; <stdin>:5
-    undo set! n: 1 → 0
+    undo set! n: 1 → 0  ; <stdin>:4
 choice (amb 1 2) → 2  ; <stdin>:2
   choice (an-element-of '(x y)) → x  ; <stdin>:3
-    solution (2 x)
-    undo set! n: 2 → 0
+    solution (2 x)  ; <stdin>:2
+    undo set! n: 2 → 0  ; <stdin>:4
   choice (an-element-of '(x y)) → y  ; <stdin>:3
     failure (require (eq? b 'x))  ; <stdin>:6
-    undo set! n: 2 → 0
+    undo set! n: 2 → 0  ; <stdin>:4
 "
     );
 }
