@@ -108,7 +108,8 @@ fn copy_one_by_one(heap: &mut Heap, list: Value, count: usize, tail: Value) -> R
 #[inline]
 fn tail_after(heap: &mut Heap, list: Value, count: usize) -> Result<Option<Value>> {
     if count <= SHORT_LIST {
-        return Ok((0..count).try_fold(list, |rest, _| Some(rest.as_pair()?.cdr())));
+        let (skipped, rest) = list.skip(count);
+        return Ok((skipped == count).then_some(rest));
     }
     let mut walk = Walk::new(list);
     walk.by_ref().take(count).for_each(drop);

@@ -189,9 +189,7 @@ with_instructions!(handlers {
     IfEqualsKIfLessK = IfEqualsK IfLessK;
     IfLessKIfSameK = IfLessK IfSameK;
     IfEqualsFail = IfEquals Fail;
-    IfEqualsCar = IfEquals Car;
     IfLessVectorRef = IfLess VectorRef;
-    UnlessLessMove = UnlessLess Move;
 });
 
 impl Handler {

@@ -167,6 +167,8 @@ instructions! {
     Cadr { dst: Dst, a: Src }
     Cdar { dst: Dst, a: Src }
     Cddr { dst: Dst, a: Src }
+    ListLength { dst: Dst, a: Src }
+    ListRef { dst: Dst, a: Src, b: Src }
     Memq { dst: Dst, a: Src, b: Src }
     Assq { dst: Dst, a: Src, b: Src }
     SetCar { a: Src, b: Src }

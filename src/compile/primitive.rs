@@ -146,6 +146,8 @@ impl Primitive {
             ("cdadr", _) => unary!(Cadr, Cdr),
             ("cdddr", _) => unary!(Cddr, Cdr),
             ("cadddr", _) => unary!(Cddr, Cadr),
+            ("length", _) => unary!(ListLength),
+            ("list-ref", _) => Fold(binary!(ListRef), false),
             ("memq", _) => Fold(binary!(Memq), false),
             ("assq", _) => Fold(binary!(Assq), false),
             ("set-car!", _) => Primitive::Store2(|a, b| Op::SetCar { a, b }),

@@ -46,7 +46,7 @@ impl<'c> Context<'c> {
 
     /// What messages call `value`, if it is an input port: a path, or a name such as `<stdin>`.
     pub fn input_port_name(&self, value: Value<'c>) -> Option<String> {
-        Some(self.vm.heap.as_external::<InputPort>(value.raw)?.borrow().status.name.clone())
+        Some(self.vm.heap.as_external::<InputPort>(value.raw)?.borrow().status.name.to_string())
     }
 
     /// The number of the line that `value` reads next, from 1, if it is an input port.

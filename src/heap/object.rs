@@ -189,13 +189,24 @@ impl Value {
         Items { rest: self }
     }
 
+    /// Takes up to `most` cdrs, and gives their count and what is left.
+    #[inline(always)]
+    pub fn skip(self, most: usize) -> (usize, Value) {
+        let (mut count, mut rest) = (0, self);
+        while count < most
+            && let Some(pair) = rest.as_pair()
+        {
+            (count, rest) = (count + 1, pair.cdr());
+        }
+        (count, rest)
+    }
+
     /// The length of a proper list, or `None` if it is dotted or circular.
     #[inline(always)]
     pub fn list_len(self) -> Option<usize> {
-        let mut rest = self;
-        for len in 0..SHORT_LIST {
-            let Some(pair) = rest.as_pair() else { return rest.is_nil().then_some(len) };
-            rest = pair.cdr();
+        let (len, rest) = self.skip(SHORT_LIST);
+        if !rest.is_pair() {
+            return rest.is_nil().then_some(len);
         }
         rest.list_end().filter(|(_, end)| end.is_nil()).map(|(len, _)| SHORT_LIST + len)
     }

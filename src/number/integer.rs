@@ -30,6 +30,7 @@ pub fn from_i64(heap: &mut Heap, n: i64) -> Result<Value> {
     Value::try_fixnum(n).map_or_else(|| from_words(heap, n < 0, &[n.unsigned_abs()]), Ok)
 }
 
+#[inline]
 pub fn integer(heap: &mut Heap, n: IBig) -> Result<Value> {
     let (sign, words) = n.as_sign_words();
     from_words(heap, sign == Sign::Negative, words)

@@ -85,7 +85,7 @@ impl Input {
 
     pub fn close(&mut self) {
         let status =
-            Status { is_open: false, ..Status::new(&self.status.name, self.status.content) };
+            Status { is_open: false, ..Status::new(self.status.name.clone(), self.status.content) };
         *self = Input::new(status, None);
     }
 
@@ -187,7 +187,7 @@ impl Input {
         // Blank lines stand in for the dropped ones, so that an error has the right line number.
         let padding = self.lines_dropped;
         let source =
-            LazyCell::new(|| Source::new(&self.status.name, "\n".repeat(padding) + &self.text));
+            LazyCell::new(|| Source::new(&*self.status.name, "\n".repeat(padding) + &self.text));
         let place =
             |range: Range<usize>| Span::new(&source, padding + range.start..padding + range.end);
         let datum = scanner.datum(heap, Text { chars: &self.text, place: &place });
@@ -205,7 +205,7 @@ impl Input {
         let source = self.as_source.get_or_insert_with(|| {
             let padding = "\n".repeat(self.lines_dropped + count_lines(before));
             let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-            Source::new(&self.status.name, padding + &self.text[line_start..])
+            Source::new(&*self.status.name, padding + &self.text[line_start..])
         });
         let at = source.text.len() - (self.text.len() - self.text_taken);
         let mut reader = Reader::within(source.clone(), at, self.folded);
@@ -281,7 +281,7 @@ impl Input {
         self.text.push(char::REPLACEMENT_CHARACTER);
         let (line, name) = (self.lines_dropped + count_lines(&self.text) + 1, &self.status.name);
         let so_far = self.text.rsplit(['\n', '\r']).next().unwrap_or_default();
-        let source = Source::new(name, "\n".repeat(line - 1) + so_far);
+        let source = Source::new(&**name, "\n".repeat(line - 1) + so_far);
         let end = source.text.len();
         Fault::of(Cause::Read, format!("line {line} of {name:?} is not valid {}", encoding.name()))
             .at(Span::new(&source, end - char::REPLACEMENT_CHARACTER.len_utf8()..end))

@@ -13,6 +13,7 @@ pub use output::{Output, OutputPort};
 
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Limit};
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
@@ -39,13 +40,13 @@ impl Content {
 /// What all ports have.
 pub struct Status {
     /// What messages call it: a path, or a name such as `<stdin>`.
-    pub name: String,
+    pub name: Cow<'static, str>,
     pub content: Content,
     pub is_open: bool,
 }
 
 impl Status {
-    fn new(name: &str, content: Content) -> Status {
+    fn new(name: impl Into<Cow<'static, str>>, content: Content) -> Status {
         Status { name: name.into(), content, is_open: true }
     }
 
@@ -151,13 +152,13 @@ impl Ports {
                 Ok(file)
             }
         })?;
-        Ok(Rc::new(Input::new(Status::new(path, content), Some(Box::new(file))).into()))
+        Ok(Rc::new(Input::new(Status::new(path.to_string(), content), Some(Box::new(file))).into()))
     }
 
     pub fn open_output(&mut self, path: &str, content: Content) -> Result<Rc<OutputPort>> {
         let file = self.open(path, |path| File::create(path))?;
         let port = Rc::new(OutputPort::from(Output::new(
-            Status::new(path, content),
+            Status::new(path.to_string(), content),
             Some(Box::new(file)),
         )));
         self.files.push(port.clone());

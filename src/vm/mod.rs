@@ -16,6 +16,7 @@ mod link;
 mod misuse;
 mod native;
 mod observer;
+mod operand;
 mod pending;
 mod run;
 mod share;

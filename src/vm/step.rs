@@ -4,10 +4,11 @@
 //! A call from a step makes its handler save registers. So a step that seldom needs one leaves it
 //! to a `Flow`, or says with an `if` when it needs none.
 
+use super::operand::{ADD, AT_LEAST, AT_MOST, EQUALS, GREATER, LESS, MUL, SUB, floats};
 use super::trail::stamp_of;
 use super::{At, Vm};
-use crate::compile::{Args, Dst, Op, Parts, Proto, Site, Src, To};
-use crate::heap::{Frame, Kind, Object, Pair, Ref, SHORT_LIST, Slot, Value};
+use crate::compile::{Args, Dst, Op, Proto, Site, Src};
+use crate::heap::{Frame, Pair, Ref, SHORT_LIST, Slot, Value};
 use crate::number;
 use std::hint::cold_path;
 
@@ -21,40 +22,7 @@ pub(super) enum Flow {
     Halt,
 }
 
-type Step = Option<Flow>;
-
-/// Where an operand's value comes from.
-trait Operand: Copy {
-    fn read(self, fp: Frame) -> Value;
-}
-
-impl Operand for Src {
-    #[inline(always)]
-    fn read(self, fp: Frame) -> Value {
-        fp.get(usize::from(self.0))
-    }
-}
-
-impl Operand for Value {
-    #[inline(always)]
-    fn read(self, _: Frame) -> Value {
-        self
-    }
-}
-
-/// Both as floats, if one is an immediate float and the other is too or is a modest fixnum.
-#[inline(always)]
-fn floats(a: Value, b: Value) -> Option<(f64, f64)> {
-    if let (Some(x), Some(y)) = (a.as_small_float(), b.as_small_float()) {
-        return Some((x, y));
-    }
-    cold_path();
-    let modest = |value: Value| i32::try_from(value.as_fixnum()?).ok().map(f64::from);
-    match a.as_small_float() {
-        Some(x) => Some((x, modest(b)?)),
-        None => Some((modest(a)?, b.as_small_float()?)),
-    }
-}
+pub(super) type Step = Option<Flow>;
 
 #[inline(always)]
 fn defined(value: Value) -> Option<Value> {
@@ -65,105 +33,6 @@ fn defined(value: Value) -> Option<Value> {
 fn go(at: At) -> Step {
     Some(Flow::Go(at))
 }
-
-impl At {
-    #[inline(always)]
-    fn get(self, operand: impl Operand) -> Value {
-        operand.read(self.fp)
-    }
-
-    #[inline(always)]
-    fn free(self, index: u16) -> Value {
-        self.fp.get(0).assume_closure().free(index.into())
-    }
-
-    #[inline(always)]
-    fn part(self, parts: &Parts, index: usize) -> Value {
-        match parts.sources[index] {
-            register @ 0.. => self.fp.get(register as usize),
-            free => self.free(!free as u16),
-        }
-    }
-
-    #[inline(always)]
-    fn set(self, Dst(register): Dst, value: impl Into<Value>) -> Step {
-        self.fp.set(usize::from(register), value.into());
-        Some(Flow::Next)
-    }
-
-    #[inline(always)]
-    fn jump(self, To(bytes): To, taken: bool) -> Step {
-        if taken {
-            return go(At { ip: self.ip.offset(bytes as isize), ..self });
-        }
-        // This keeps it a branch. As a conditional move, it would stall the next dispatch.
-        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-        Some(Flow::Next)
-    }
-
-    #[inline(always)]
-    fn arithmetic(self, dst: Dst, a: Src, b: impl Operand, (scaled, float): Arithmetic) -> Step {
-        let (a, b) = (self.get(a), self.get(b));
-        match Value::scaled_fixnums(a, b) {
-            Some((m, n)) => self.set(dst, Value::from_scaled(scaled(m, n)?)),
-            None => floats(a, b).and_then(|(x, y)| self.set(dst, Value::small_float(float(x, y))?)),
-        }
-    }
-
-    /// `scaled` takes a dividend and a positive divisor.
-    #[inline(always)]
-    fn divide(self, dst: Dst, a: Src, b: impl Operand, scaled: fn(i64, i64) -> i64) -> Step {
-        let (m, n) = Value::scaled_fixnums(self.get(a), self.get(b)).filter(|&(_, n)| n > 0)?;
-        self.set(dst, Value::from_scaled(scaled(m, n)))
-    }
-
-    #[inline(always)]
-    fn compare(
-        self,
-        to: To,
-        when: bool,
-        a: Src,
-        (scaled, float): Comparison,
-        b: impl Operand,
-    ) -> Step {
-        let (a, b) = (self.get(a), self.get(b));
-        match Value::scaled_fixnums(a, b) {
-            Some((m, n)) => self.jump(to, scaled(&m, &n) == when),
-            None => floats(a, b).and_then(|(x, y)| self.jump(to, float(&x, &y) == when)),
-        }
-    }
-
-    #[inline(always)]
-    fn element<T: Copy + Into<Value>>(self, dst: Dst, elements: &[T], index: impl Operand) -> Step {
-        self.set(dst, *elements.get(self.get(index).as_index())?)
-    }
-
-    #[inline(always)]
-    fn record(self, a: Src, type_: Value) -> Option<Object> {
-        self.get(a).as_object(Kind::Record).filter(|record| record.field(0) == type_)
-    }
-
-    /// The frame of the call that this instruction makes.
-    #[inline(always)]
-    fn push_frame(self, args: Args) -> At {
-        let fp = self.fp.above(usize::from(args.base));
-        fp.set_return_point(self.ip.next().cast());
-        At { fp, ..self }
-    }
-}
-
-/// An operation on two fixnums that are still scaled, and the same on floats.
-type Arithmetic = (fn(i64, i64) -> Option<i64>, fn(f64, f64) -> f64);
-type Comparison = (fn(&i64, &i64) -> bool, fn(&f64, &f64) -> bool);
-
-const ADD: Arithmetic = (i64::checked_add, |x, y| x + y);
-const SUB: Arithmetic = (i64::checked_sub, |x, y| x - y);
-const MUL: Arithmetic = (|m, n| m.checked_mul(n >> 2), |x, y| x * y);
-const LESS: Comparison = (i64::lt, f64::lt);
-const GREATER: Comparison = (i64::gt, f64::gt);
-const AT_MOST: Comparison = (i64::le, f64::le);
-const AT_LEAST: Comparison = (i64::ge, f64::ge);
-const EQUALS: Comparison = (i64::eq, f64::eq);
 
 /// Whether a call makes a frame, and so may overflow the stack.
 const NESTED: bool = true;
@@ -355,6 +224,15 @@ steps! { |vm, at|
     Cadr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr().as_pair()?.car()),
     Cdar { dst, a } => at.set(dst, at.get(a).as_pair()?.car().as_pair()?.cdr()),
     Cddr { dst, a } => at.set(dst, at.get(a).as_pair()?.cdr().as_pair()?.cdr()),
+    ListLength { dst, a } => {
+        let (len, end) = at.get(a).skip(SHORT_LIST);
+        end.is_nil().then(|| vm.heap.meter.spend(len))?;
+        at.set(dst, len)
+    },
+    ListRef { dst, a, b } => {
+        let index = Some(at.get(b).as_index()).filter(|&index| index <= SHORT_LIST)?;
+        at.set(dst, at.get(a).skip(index).1.as_pair()?.car())
+    },
     Memq { dst, a, b } => vm.search(at, dst, b, |pair| Some((pair.car() == at.get(a)).then_some(pair))),
     Assq { dst, a, b } => vm.search(at, dst, b, |pair| pair.car().as_pair().map(|entry| (entry.car() == at.get(a)).then_some(entry))),
     SetCar { a, b } if vm.heap.is_settled(at.get(b)) => at.get(a).as_pair()?.set_car(&mut vm.heap, at.get(b)); Next,

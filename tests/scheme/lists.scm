@@ -74,11 +74,15 @@
           (list map for-each vector-map vector-for-each string-map string-for-each)
           (list string->list string->list string->vector string->vector values values))
 
-;; `map` of a builtin, `memq`, `assq` and `apply` each have a quick way, which must change no result.
+;; Several procedures have a quick way for short lists, which must change no result.
 (for-each
  (lambda (len)
    (let* ((numbers (iota len)) (alist (map (lambda (n) (cons n n)) numbers)))
      (check (map car alist) numbers)
+     (check (list (length numbers) (list-ref (append numbers '(z)) len)) (list len 'z))
+     (check-error (length (append numbers 5)) "a list")
+     (check-error (list-ref numbers len) "index")
+     (check-error (list-ref numbers -1) "zero or more")
      (check (map cons numbers numbers) alist)
      (check (map + numbers numbers (cons 0 numbers)) (map (lambda (n) (max 0 (- (* 3 n) 1))) numbers))
      (check (list (memq len numbers) (assq len alist)) '(#f #f))

@@ -29,12 +29,21 @@ impl Series {
 
     /// The size of the largest coefficient, or a little more.
     pub fn bits(&self) -> usize {
-        let tops = self.words.chunks_exact(self.width).map(|words| words[self.width - 1]);
-        64 * self.width - tops.fold(0, |all, top| all | top).leading_zeros() as usize
+        let tops = match self.width {
+            1 => self.words.iter().fold(0, |all, top| all | top),
+            width => self.words.chunks_exact(width).fold(0, |all, words| all | words[width - 1]),
+        };
+        64 * self.width - tops.leading_zeros() as usize
     }
 
+    #[inline]
     pub fn coefficient(&self, index: usize) -> UBig {
-        UBig::from_words(&self.words[index * self.width..][..self.width])
+        // `from_words` allocates, even for a number that needs no allocation.
+        match self.words[index * self.width..][..self.width] {
+            [word] => word.into(),
+            [low, high] => (u128::from(high) << 64 | u128::from(low)).into(),
+            ref words => UBig::from_words(words),
+        }
     }
 
     /// Drops the terms past the first `terms`, or adds zeros.
@@ -102,7 +111,9 @@ impl Series {
         self.width += 1;
         self.resize(cx, terms)?;
         for index in (0..terms).rev() {
-            self.words.copy_within(index * width..(index + 1) * width, index * self.width);
+            for word in (0..width).rev() {
+                self.words[index * self.width + word] = self.words[index * width + word];
+            }
             self.words[index * self.width + width] = 0;
         }
         Ok(())
