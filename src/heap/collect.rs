@@ -241,10 +241,17 @@ impl Heap {
 
     fn sweep_weak(&mut self, full: bool) {
         self.identities.sweep(full, survivor);
-        for index in self.watched.sweep(full, survivor) {
-            discard(self.externals[index as usize].take());
-            self.vacant_externals.push(index as usize);
+        for (object, index) in self.watched.split_off(if full { 0 } else { self.watched_old }) {
+            // An object that was made while the nursery was full is old from the start.
+            match if full || self.is_young(object) { survivor(object) } else { Some(object) } {
+                Some(object) => self.watched.push((object, index)),
+                None => {
+                    discard(self.externals[index].take());
+                    self.vacant_externals.push(index);
+                }
+            }
         }
+        self.watched_old = self.watched.len();
     }
 
     pub(super) fn plan_full_collection(&mut self) {

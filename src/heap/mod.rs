@@ -73,8 +73,10 @@ pub struct Heap {
     code: Vec<Rc<dyn Code>>,
     externals: Vec<Option<Rc<dyn External>>>,
     vacant_externals: Vec<usize>,
-    /// Each `Kind::External` object, with its index in `externals`.
-    watched: WeakMap,
+    /// Each `Kind::External` object, with its index in `externals`. They are in order of age, so
+    /// that a minor collection looks only at those past `watched_old`.
+    watched: Vec<(Value, usize)>,
+    watched_old: usize,
     identities: WeakMap,
     last_identity: u64,
 }
@@ -107,7 +109,8 @@ impl Heap {
             code: Vec::new(),
             externals: Vec::new(),
             vacant_externals: Vec::new(),
-            watched: WeakMap::default(),
+            watched: Vec::new(),
+            watched_old: 0,
             identities: WeakMap::default(),
             last_identity: 1,
         };

@@ -86,7 +86,7 @@ impl Heap {
         });
         self.externals[index] = Some(object);
         let value = self.with_fields(Kind::External, [index.into()]).into();
-        self.watched.add(value, index as u64, self.is_young(value));
+        self.watched.push((value, index));
         value
     }
 
@@ -162,16 +162,13 @@ impl WeakMap {
         self.young.len() + self.old.len()
     }
 
-    /// Follows the survivors of a collection, and returns the numbers of the dead.
-    pub(super) fn sweep(&mut self, full: bool, moved: impl Fn(Value) -> Option<Value>) -> Vec<u64> {
+    /// Follows the survivors of a collection.
+    pub(super) fn sweep(&mut self, full: bool, moved: impl Fn(Value) -> Option<Value>) {
         let old = if full { std::mem::take(&mut self.old) } else { Default::default() };
-        let mut dead = Vec::new();
         for (object, number) in std::mem::take(&mut self.young).into_iter().chain(old) {
-            match moved(object) {
-                Some(survivor) => self.add(survivor, number, false),
-                None => dead.push(number),
+            if let Some(survivor) = moved(object) {
+                self.add(survivor, number, false);
             }
         }
-        dead
     }
 }
