@@ -4,24 +4,24 @@
 //! folder holds the input that caused it.
 
 use crate::command::{project, scratch};
+use crate::random::Random;
 use ambit::{Engine, Handle};
 use std::io::{Seek, Write};
 use std::ops::Range;
 
 struct Fuzzer {
-    state: u64,
+    random: Random,
     last_input: std::fs::File,
 }
 
 impl Fuzzer {
     fn new(name: &str) -> Fuzzer {
         let last_input = std::fs::File::create(scratch(name).join("input.scm")).unwrap();
-        Fuzzer { state: rounds(1) as u64, last_input }
+        Fuzzer { random: Random::new(rounds(1) as u64), last_input }
     }
 
     fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1);
-        (self.state >> 33) as usize % bound
+        self.random.below(bound)
     }
 
     fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
@@ -224,4 +224,43 @@ fn any_mix_of_control_operators_is_survived() {
         finished
     });
     assert!(finished.count() > 0);
+}
+
+#[test]
+fn the_cube_parser_refuses_a_mutated_game_or_loses_none_of_its_numbers() {
+    let words = "Game GAME : , ; 0 7 00 18446744073709551616 red RED blue İ ß é - _ . + ٣ “";
+    let spaces = ["", " ", "\t", "\n", "\r", "\0", "\u{a0}", "\u{200b}", "\u{feff}", "\u{301}"];
+    let pieces: Vec<_> = words.split(' ').chain(spaces).collect();
+    let games = texts("tests/cubes", "txt").concat();
+    let games: Vec<_> = games.lines().collect();
+    let (mut fuzzer, mut engine) = (Fuzzer::new("fuzz-cubes"), engine(100_000));
+    let numbers = "(lambda (line)
+        (let ((game (parse-cube-game line)))
+          (map number->string
+               (cons (cube-game-id game) (map cdr (concatenate (cube-game-draws game)))))))";
+    let numbers: Handle = engine.eval(numbers).unwrap();
+    let accepted = (0..rounds(3000)).filter(|_| {
+        let mut line = fuzzer.pick(&games).to_string();
+        for _ in 0..=fuzzer.below(3) {
+            let start = line.floor_char_boundary(fuzzer.below(line.len() + 1));
+            let end = line.floor_char_boundary(start + fuzzer.below(4));
+            line.replace_range(start..end, fuzzer.pick::<&str>(&pieces));
+        }
+        match engine.call::<Vec<String>>(&numbers, (line.as_str(),)) {
+            Ok(read) => {
+                let runs = line.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
+                let written = runs.map(|run| run.parse::<ambit::BigInt>().unwrap().to_string());
+                assert_eq!(read, written.collect::<Vec<_>>(), "{line:?}");
+                true
+            }
+            Err(error) => {
+                assert!(
+                    format!("{:?}", miette::Report::new(error)).contains("a game is one line"),
+                    "{line:?}"
+                );
+                false
+            }
+        }
+    });
+    assert!((rounds(100)..rounds(2900)).contains(&accepted.count()));
 }
