@@ -7,6 +7,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed=grammar");
     println!("cargo::rerun-if-changed=scheme");
+    println!("cargo::rustc-env=OPT_LEVEL={}", std::env::var("OPT_LEVEL")?);
     lalrpop::Configuration::new().set_out_dir(&out).process_dir("grammar")?;
     std::fs::write(out.join("library.rs"), index::generate("scheme/lib")?)?;
     std::fs::write(out.join("examples.rs"), embed::generate("scheme/examples")?)?;

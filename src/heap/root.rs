@@ -165,7 +165,7 @@ impl WeakMap {
     /// Follows the survivors of a collection.
     pub(super) fn sweep(&mut self, full: bool, moved: impl Fn(Value) -> Option<Value>) {
         let old = if full { std::mem::take(&mut self.old) } else { Default::default() };
-        for (object, number) in std::mem::take(&mut self.young).into_iter().chain(old) {
+        for (&object, &number) in std::mem::take(&mut self.young).iter().chain(&old) {
             if let Some(survivor) = moved(object) {
                 self.add(survivor, number, false);
             }

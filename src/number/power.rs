@@ -76,6 +76,10 @@ fn integer_root(heap: &mut Heap, n: Value, degree: usize) -> Result<Option<Value
 }
 
 pub fn expt(heap: &mut Heap, base: Value, power: Value) -> Result<Value> {
+    // The report gives each power of 0.0 an inexact result.
+    if power == ZERO && base.as_float() == Some(0.0) {
+        return Ok(heap.float(1.0));
+    }
     if is_exact_integer(power) {
         return whole_power(heap, base, power);
     }

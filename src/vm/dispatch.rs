@@ -7,7 +7,8 @@ use super::step::{self, Flow};
 use super::{At, Vm};
 use crate::compile::{Handler, Op, each_handler};
 
-const LINKS: u32 = if cfg!(debug_assertions) { 8 } else { 256 };
+/// Without optimisation, each call takes a large frame.
+const LINKS: u32 = if matches!(env!("OPT_LEVEL").as_bytes(), b"0") { 8 } else { 256 };
 
 /// The VM, as one handler passes it to the next.
 struct Chain<'vm> {

@@ -126,7 +126,7 @@
 (check (both (lambda () (exact-integer-sqrt (+ huge 5)))) (list (expt 10 200) 5))
 (check-error (exact-integer-sqrt -1) "zero or more")
 (check (map square '(-3 2/3 1.5 +i)) '(9 4/9 2.25 -1))
-(check (list (expt 0 0) (expt 0.0 0) (expt 0 0.0) (expt 0 2.5) (expt 0 1/2)) '(1 1 1.0 0.0 0))
+(check (list (expt 0 0) (expt 0.0 0) (expt 0 0.0) (expt 0 2.5) (expt 0 1/2)) '(1 1.0 1.0 0.0 0))
 (check (list (expt 2 -2) (expt -2/3 3) (expt 2.0 10) (expt -2 3.0) (expt 4 0.5)) '(1/4 -8/27 1024.0 -8.0 2.0))
 (check (list (expt 8 2/3) (expt 4/9 -1/2) (expt -4 1/2) (expt huge 1/200)) '(4 3/2 +2i 100))
 (check (list (expt 1+i 8) (expt 1+i -2) (expt +i (+ huge 1))) '(16 -1/2i +i))

@@ -5,7 +5,7 @@
 
 use crate::command::{project, scratch};
 use crate::random::Random;
-use ambit::{Engine, Handle};
+use ambit::{Engine, ErrorKind, Handle};
 use std::io::{Seek, Write};
 use std::ops::Range;
 
@@ -128,18 +128,30 @@ fn the_reader_survives_noise_and_reads_back_what_is_written() {
         λ “ { }"##;
     let spaces = [" ", " ", " ", "\n", "\r", "\0", "\u{a0}", "\u{feff}"];
     let pieces: Vec<_> = pieces.split_whitespace().chain(spaces).collect();
-    let (mut fuzzer, mut engine) = (Fuzzer::new("fuzz-reader"), engine(100_000));
+    let mut fuzzer = Fuzzer::new("fuzz-reader");
     let round_trip = "(lambda (text)
         (define (rewritten text)
           (format #f \"~s\" (guard (e ((read-error? e) 0)) (read (open-input-string text)))))
         (list (rewritten text) (rewritten (rewritten text))))";
-    let round_trip: Handle = engine.eval(round_trip).unwrap();
-    for _ in 0..rounds(3000) {
-        let text: String = (0..=fuzzer.below(12)).map(|_| *fuzzer.pick(&pieces)).collect();
-        fuzzer.run(&mut engine, &text);
-        let written: Vec<String> = engine.call(&round_trip, (text.as_str(),)).unwrap();
-        // The end-of-file object has no written form that reads back.
-        assert!(written[0] == written[1] || written[0].contains("#<eof>"), "{text:?}: {written:?}");
+    // An engine keeps each name that it has met, so a long run needs new ones.
+    for mut engine in (0..rounds(1)).map(|_| engine(100_000)) {
+        let round_trip: Handle = engine.eval(round_trip).unwrap();
+        for _ in 0..3000 {
+            let text: String = (0..=fuzzer.below(12)).map(|_| *fuzzer.pick(&pieces)).collect();
+            fuzzer.run(&mut engine, &text);
+            let written: Vec<String> = match engine.call(&round_trip, (text.as_str(),)) {
+                // A few characters can spell a huge number.
+                Err(error) if error.kind() != ErrorKind::Runtime && text.contains("e999") => {
+                    continue;
+                }
+                written => written.unwrap(),
+            };
+            // The end-of-file object has no written form that reads back.
+            assert!(
+                written[0] == written[1] || written[0].contains("#<eof>"),
+                "{text:?}: {written:?}"
+            );
+        }
     }
 }
 
