@@ -116,6 +116,7 @@ pub enum Step {
 pub fn nest(steps: Vec<Step>, last: Expr, form: &Syntax) -> Expr {
     let sequence = |mut reversed: Vec<Expr>| {
         reversed.reverse();
+        reversed.shrink_to_fit();
         Expr::sequence(reversed, form)
     };
     sequence(steps.into_iter().rfold(vec![last], |mut rest, step| match step {

@@ -43,6 +43,8 @@ pub(super) struct Importer<'a> {
     pub blame: &'a Syntax,
     /// Inside a literal, the nodes that it may still take.
     pub literal: Option<usize>,
+    /// The names of unknown origin so far. One node serves all uses of each.
+    pub names: FxHashMap<Value, Syntax>,
 }
 
 impl Importer<'_> {
@@ -51,7 +53,15 @@ impl Importer<'_> {
             return self.quoted(value, span, depth);
         }
         let datum = self.datum(value, depth).map_err(|fault| fault.at(span.clone()))?;
-        Ok(self.node(datum, span, None))
+        if span.is_some() || !value.is_symbol() {
+            return Ok(self.node(datum, span, None));
+        }
+        let known = self.names.get(&value).cloned();
+        Ok(known.unwrap_or_else(|| {
+            let node = self.node(datum, None, None);
+            self.names.insert(value, node.clone());
+            node
+        }))
     }
 
     fn node(&mut self, datum: Datum, span: Option<Span>, original: Option<Value>) -> Syntax {
@@ -192,6 +202,7 @@ impl Syntax {
     ) -> Result<Syntax> {
         let blame = &Syntax::new(Datum::List(Vec::new(), None), span.clone());
         let budget = &mut Budget::new(heap);
-        Importer { heap, budget, origins, blame, literal: None }.syntax(value, span, 0)
+        Importer { heap, budget, origins, blame, literal: None, names: Default::default() }
+            .syntax(value, span, 0)
     }
 }

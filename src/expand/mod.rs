@@ -333,7 +333,8 @@ impl<'host> Expander<'host> {
     }
 
     fn call(&mut self, items: &[Syntax], form: &Syntax, scope: &Scope) -> Result<Expr> {
-        let mut parts = vec![self.expr(&items[0], scope)?];
+        let mut parts = Vec::with_capacity(items.len());
+        parts.push(self.expr(&items[0], scope)?);
         let operands = self.exprs(&items[1..], scope).map_err(|fault| match parts[0].global() {
             // In `(lamda () 1)`, the mistake is not the `()`.
             Some(global)

@@ -92,7 +92,8 @@ impl Expander<'_> {
             pairs.iter().find(|pair| pair.as_pair().is_some_and(|pair| pair.car() == result));
         let span = span.filter(|_| result.is_pair()).and_then(|&pair| origins.span_of_car(pair));
         let (heap, budget) = (self.host.heap(), &mut self.budget);
-        Importer { heap, budget, origins, blame: &made, literal: None }.syntax(result, span, 0)
+        Importer { heap, budget, origins, blame: &made, literal: None, names: Default::default() }
+            .syntax(result, span, 0)
     }
 
     fn collect_names(&mut self, form: &Syntax, names: &mut Vec<Ident>) -> Result<()> {
