@@ -48,15 +48,8 @@ impl FrameInfo {
         self.live.get(register / 64).is_some_and(|word| word >> (register % 64) & 1 == 1)
     }
 
-    #[inline]
     pub fn registers(&self) -> impl Iterator<Item = usize> {
-        self.live.iter().enumerate().flat_map(|(index, &word)| {
-            let unvisited =
-                std::iter::successors(Some(word), |&bits| Some(bits & bits.wrapping_sub(1)));
-            unvisited
-                .take_while(|&bits| bits != 0)
-                .map(move |bits| index * 64 + bits.trailing_zeros() as usize)
-        })
+        (0..self.live.len() * 64).filter(|&register| self.is_live(register))
     }
 }
 
@@ -315,10 +308,17 @@ unsafe fn copy_words(from: *const Value, to: *mut Value, words: usize) {
 
 impl Tracer<'_> {
     /// Traces the live registers of one frame.
-    #[inline]
+    #[inline(always)]
     pub fn frame(&mut self, frame: Frame, info: &FrameInfo) {
         self.code(Ref::to(info));
-        info.registers().for_each(|register| self.slot(frame.above(register).0));
+        // Plain loops: this runs for every frame of a deep recursion.
+        for (index, &word) in info.live.iter().enumerate() {
+            let mut unvisited = word;
+            while unvisited != 0 {
+                self.slot(frame.above(index * 64 + unvisited.trailing_zeros() as usize).0);
+                unvisited &= unvisited - 1;
+            }
+        }
     }
 
     /// Traces every frame that `frame` returns to.

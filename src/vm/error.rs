@@ -30,6 +30,31 @@ impl External for StoredFault {
     }
 }
 
+/// The user's expressions that `site` is in, innermost first, each with its procedure's name.
+fn user_calls_of(site: &'static Site) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> {
+    let inlined = site.inlined.iter().rev();
+    let names = inlined.clone().map(|call| Some(call.get().operator()?.source.ident()?.name()));
+    let exprs = [site.expr].into_iter().chain(inlined.copied());
+    exprs.zip(names.chain([site.proto.get().name()])).filter(|(expr, _)| expr.source.span.is_some())
+}
+
+/// `sites` with a count for each, in which one that comes again soon is counted and not listed.
+/// There may be a hundred million, so this does little with each.
+fn counted(sites: impl Iterator<Item = &'static Site>) -> Vec<(&'static Site, usize)> {
+    const SOON: usize = 12;
+    let mut counts = Vec::<(&Site, usize)>::new();
+    for site in sites {
+        match counts.iter_mut().rev().take(SOON).find(|it| std::ptr::eq(it.0, site)) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((site, 1)),
+        }
+        if counts.len() > 4 * RUNAWAY_DEPTH {
+            break;
+        }
+    }
+    counts
+}
+
 impl Vm {
     /// The sites of the instruction `at` and of the frames that it returns to, innermost first.
     fn sites(&self, at: At) -> impl Iterator<Item = &'static Site> + use<> {
@@ -43,16 +68,7 @@ impl Vm {
         &self,
         at: At,
     ) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> + use<> {
-        let calls = self.sites(at).flat_map(|site| {
-            let inlined = site.inlined.iter().rev();
-            let names =
-                inlined.clone().map(|call| Some(call.get().operator()?.source.ident()?.name()));
-            [site.expr]
-                .into_iter()
-                .chain(inlined.copied())
-                .zip(names.chain([site.proto.get().name()]))
-        });
-        calls.filter(|(expr, _)| expr.source.span.is_some())
+        self.sites(at).flat_map(user_calls_of)
     }
 
     /// Raises `fault`, which the procedure `callee` gave.
@@ -201,16 +217,19 @@ impl Vm {
 
     fn add_backtrace(&self, fault: &mut Fault, at: At) {
         let (mut lines, mut depth) = (Vec::<(Ref<Expr>, Option<&str>, usize)>::new(), 0);
-        for (expr, name) in self.user_calls(at) {
-            depth += 1;
+        let calls = counted(self.sites(at))
+            .into_iter()
+            .flat_map(|(site, count)| user_calls_of(site).map(move |call| (call, count)));
+        for ((expr, name), count) in calls {
+            depth += count;
             // Mutual recursion folds too: a call seen among the last few lines is a repeat.
             match lines
                 .iter()
                 .rposition(|line| line.0 == expr)
                 .filter(|index| lines.len() - index <= 4)
             {
-                Some(index) => lines[index].2 += 1,
-                None if lines.len() < BACKTRACE_LINES => lines.push((expr, name, 1)),
+                Some(index) => lines[index].2 += count,
+                None if lines.len() < BACKTRACE_LINES => lines.push((expr, name, count)),
                 None if depth > RUNAWAY_DEPTH => break,
                 None => {}
             }
