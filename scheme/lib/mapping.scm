@@ -41,7 +41,8 @@
         (reverse results))))
 
 ; Maps `rest`, a tail of `all`, with an element in line for each `step`, after the results `done`.
-; Most lists are short, and so need no check, loop or reversal.
+; Most lists are short, and so need no check, loop or reversal. The tests come in the order that
+; src/compile/fuse.rs makes one instruction of.
 (define-syntax %map-in-line
   (syntax-rules ()
     ((_ proc all rest (done ...) ())

@@ -37,7 +37,7 @@ builtins! {
 
     /// What `map` would return, or `#f` if it must do the work itself.
     "%map-native" => fn map_native(vm, procedure: Value, lists: &[Value]) {
-        let fits = |it: &&Native| it.is_pure && (it.least..=it.most).contains(&lists.len());
+        let fits = |it: &&Native| it.is_pure && it.accepts(lists.len());
         match (vm.native(procedure).filter(fits), lists) {
             (Some(native), &[a]) => map_rows(vm, native, [a]),
             (Some(native), &[a, b]) => map_rows(vm, native, [a, b]),

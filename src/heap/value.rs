@@ -172,7 +172,7 @@ impl Value {
 
     #[inline(always)]
     pub fn is_char(self) -> bool {
-        self.payload(CHAR).is_some()
+        self.has_tag(Tag::Char)
     }
 
     #[inline(always)]
@@ -191,7 +191,7 @@ impl Value {
 
     #[inline(always)]
     pub fn is_symbol(self) -> bool {
-        self.payload(SYMBOL).is_some()
+        self.has_tag(Tag::Symbol)
     }
 
     /// The builtin at `index` in the table of declarations.

@@ -61,7 +61,7 @@ impl Vm {
         let (fp, callee) = (at.fp, at.fp.get(0));
         let args = spilled.unwrap_or_else(|| fp.arguments(count));
         if let Some(native) = self.native(callee)
-            && (native.least..=native.most).contains(&count)
+            && native.accepts(count)
         {
             return match (native.call)(self, args) {
                 Ok(value) => Vm::give_back(fp, value),

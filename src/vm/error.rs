@@ -31,7 +31,7 @@ impl External for StoredFault {
 }
 
 /// The user's expressions that `site` is in, innermost first, each with its procedure's name.
-fn user_calls_of(site: &'static Site) -> impl Iterator<Item = (Ref<Expr>, Option<&'static str>)> {
+pub(super) fn user_calls_of(site: &Site) -> impl Iterator<Item = (Ref<Expr>, Option<&str>)> {
     let inlined = site.inlined.iter().rev();
     let names = inlined.clone().map(|call| Some(call.get().operator()?.source.ident()?.name()));
     let exprs = [site.expr].into_iter().chain(inlined.copied());

@@ -219,7 +219,7 @@ impl Linker for Vm {
     }
 
     fn native_name(&self, native: Value, count: usize) -> Option<&'static str> {
-        self.native(native).filter(|it| (it.least..=it.most).contains(&count)).map(|it| it.name)
+        self.native(native).filter(|it| it.accepts(count)).map(|it| it.name)
     }
 
     fn rely(&mut self, global: &Global, proto: &Proto) {

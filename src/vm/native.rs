@@ -30,6 +30,11 @@ pub enum Presence {
 }
 
 impl Native {
+    #[inline(always)]
+    pub fn accepts(&self, count: usize) -> bool {
+        (self.least..=self.most).contains(&count)
+    }
+
     /// How it is called, as in `(make-vector len [fill])`.
     pub fn signature(&self) -> String {
         let mut text = format!("({}", self.name);

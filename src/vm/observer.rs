@@ -7,6 +7,7 @@
 //! calling it takes a slow path that still knows the caller, even from tail position.
 
 use super::choice::{NEXT, frames};
+use super::error::user_calls_of;
 use super::{At, Vm};
 use crate::compile::{Op, Proto, Site};
 use crate::expand::{ExprKind, Syntax};
@@ -106,8 +107,7 @@ pub fn waiting_site<'a>(mut frames: Frames) -> Option<&'a Syntax> {
 }
 
 fn user_form(site: &Site) -> Option<&Syntax> {
-    let exprs = [&site.expr].into_iter().chain(site.inlined.iter().rev());
-    exprs.map(|expr| &expr.source).find(|form| form.span.is_some())
+    user_calls_of(site).next().map(|(call, _)| &call.get().source)
 }
 
 fn is_marker(site: &Site) -> bool {
