@@ -37,7 +37,6 @@ mod builtins;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
-mod deep;
 mod engine;
 mod expand;
 mod explain;

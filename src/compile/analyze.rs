@@ -1,10 +1,10 @@
 //! What the compiler must know before it emits: which procedures are loops, which need a
 //! closure, and what each closure holds.
 
-use crate::deep::deeper;
 use crate::expand::{Assignment, Expr, ExprKind, Global, Lambda, Var, blame};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::Ref;
+use crate::platform::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 

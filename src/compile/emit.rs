@@ -8,10 +8,10 @@ use super::assemble::{Assembler, Label, Origin};
 use super::op::{Dst, Op, Own, Parts, Src};
 use super::trial::Noted;
 use super::{Arguments, Code, Linker, Operand, Place, Proto, Unit};
-use crate::deep::deeper;
 use crate::expand::{Assignment, Expr, ExprKind, Lambda, Var, blame};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Kind, MAX_REGISTERS, Ref, Slot, Value};
+use crate::platform::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 

@@ -2,9 +2,9 @@
 
 use super::syntax::{Constant, Datum, Ident, Node, Syntax};
 use super::{Budget, MAX_DEPTH, NODE_COST, too_deep};
-use crate::deep::deeper;
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Kind, Value};
+use crate::platform::deeper;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;

@@ -24,9 +24,9 @@ pub use top::library::features;
 pub use top::script::Script;
 pub use tree::{Assignment, Expr, ExprKind, Global, Lambda, Var};
 
-use crate::deep::deeper;
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Value};
+use crate::platform::deeper;
 use forms::Action;
 use scope::Scope;
 use std::rc::Rc;

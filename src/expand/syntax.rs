@@ -2,8 +2,8 @@
 
 use super::Items;
 use super::scope::Scope;
-use crate::deep::deeper;
 use crate::heap::{Heap, Root, Slot, Symbol, Value};
+use crate::platform::deeper;
 use crate::source::Span;
 use std::rc::Rc;
 

@@ -3,8 +3,8 @@
 //! Names are resolved, so nothing here can capture a variable by accident.
 
 use super::syntax::{Constant, Ident, Syntax};
-use crate::deep::deeper;
 use crate::heap::{Canary, Fixed, Root, Symbol, Value};
+use crate::platform::deeper;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 

@@ -51,7 +51,7 @@ fn binder<'a>(expr: &'a Expr, call: &Expr) -> Option<&'a str> {
 
 /// Whether the value of `expr` may be that of `call`. An `amb` counts as the call that chooses.
 fn ends_in(expr: &Expr, call: &Expr) -> bool {
-    crate::deep::deeper(|| match &expr.kind {
+    crate::platform::deeper(|| match &expr.kind {
         ExprKind::If(parts) => parts[1..].iter().any(|it| ends_in(it, call)),
         ExprKind::Sequence(steps) => steps.last().is_some_and(|it| ends_in(it, call)),
         ExprKind::Let(_, body) | ExprKind::Fix(_, body) => ends_in(body, call),

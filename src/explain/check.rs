@@ -119,7 +119,7 @@ impl Checker<'_> {
         // An earlier form may be meant to write the file.
         let Ok(source) = self.vm.read_source(Path::new(&path)) else { return Ok(false) };
         if self.loaded.insert(path) {
-            crate::deep::deeper(|| self.expand(source, false))?;
+            crate::platform::deeper(|| self.expand(source, false))?;
         }
         Ok(true)
     }
@@ -214,7 +214,7 @@ impl Checker<'_> {
         }
         children.into_iter().try_for_each(|child| {
             path.push(child);
-            let outcome = crate::deep::deeper(|| self.inspect(path, index, known));
+            let outcome = crate::platform::deeper(|| self.inspect(path, index, known));
             path.pop();
             outcome
         })
@@ -303,7 +303,7 @@ impl Host for Checker<'_> {
                 _ => None,
             };
             let Some(definition) = needed else { return outcome };
-            crate::deep::deeper(|| self.apply(definition.get(), &[]))?;
+            crate::platform::deeper(|| self.apply(definition.get(), &[]))?;
         }
     }
 

@@ -6,10 +6,10 @@ use super::search::choice::{Choice, Search};
 use super::search::trail::TrailEntry;
 use super::{At, Vm};
 use crate::compile::{Proto, Site};
-use crate::deep::deeper;
 use crate::expand::blame;
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Field, Frame, FrameInfo, Frames, Limit, Ref, Root, Value};
+use crate::platform::deeper;
 
 /// How deep macro bodies and libraries may run inside each other.
 const MAX_NESTED_RUNS: usize = 200;

@@ -5,11 +5,11 @@
 
 use super::Action;
 use super::definition::{Defined, parse_define};
-use crate::deep::deeper;
 use crate::expand::scope::{Binding, Scope};
 use crate::expand::{Expander, Expr, ExprKind, Ident, Lambda, Syntax, Var, syntax_error};
 use crate::fault::Result;
 use crate::heap::Value;
+use crate::platform::deeper;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 

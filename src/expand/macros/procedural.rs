@@ -1,6 +1,5 @@
 //! `define-macro`: macros whose bodies are Scheme procedures on plain lists and symbols.
 
-use crate::deep::deeper;
 use crate::expand::convert::{Exporter, Importer, Origins, Shown};
 use crate::expand::forms::definition::parse_define;
 use crate::expand::scope::{Binding, Macro, Scope};
@@ -9,6 +8,7 @@ use crate::expand::{
 };
 use crate::fault::{Cause, Result};
 use crate::heap::{Kind, Root, Value};
+use crate::platform::deeper;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;

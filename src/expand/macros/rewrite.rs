@@ -1,11 +1,11 @@
 //! Using a `syntax-rules` macro: matching a pattern, and filling in a template with fresh aliases.
 
 use super::rules::{Pattern, Rules, Sequence, Template};
-use crate::deep::deeper;
 use crate::expand::scope::Scope;
 use crate::expand::{Datum, Expander, Ident, Items, NODE_COST, Syntax, syntax_error};
 use crate::fault::Result;
 use crate::heap::{Kind, Value};
+use crate::platform::deeper;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 

@@ -5,9 +5,9 @@
 
 use super::frame::Waiting;
 use super::term::{Name, Term};
-use crate::deep::deeper;
 use crate::expand::{Datum, Expr, ExprKind, Ident, Syntax, Var};
 use crate::heap::Ref;
+use crate::platform::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;

@@ -1,8 +1,8 @@
 //! Pieces of code that are held outside the heap, so that the printer can make them too.
 
-use crate::deep::deeper;
 use crate::fault::Result;
 use crate::heap::{Heap, Kind, Symbol, Value};
+use crate::platform::deeper;
 use crate::printer::{self, Style, Subject};
 use crate::reader::ABBREVIATIONS;
 use crate::vm::Vm;
