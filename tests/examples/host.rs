@@ -26,7 +26,7 @@ const PLAN: &str = "
         (require (= budget (+ (price shop first) (price shop second))))
         (list first second)))";
 
-fn main() -> ambit::Result<()> {
+pub fn main() -> ambit::Result<()> {
     let mut engine = Engine::builder()
         .sandbox(true)
         .memory_limit(64 << 20)
