@@ -1,6 +1,7 @@
 ;; Einstein's puzzle with unknowns: each hint narrows what is possible, before anything is guessed.
 ;;
-;; Each name stands for the number of a house, from 1 to 5.
+;; Each name stands for the number of a house, from 1 to 5. The hints are those of `einstein`, word
+;; for word, so that the two can be compared: only the way that the names get their values differs.
 
 (define (five-different)
   (let ((houses (unknowns 5 1 5)))
