@@ -17,6 +17,8 @@ pub struct Details {
     pub cause: Cause,
     /// Plain words, starting in lower case, without the procedure's name: the VM adds that.
     pub message: String,
+    /// The names that the VM has added, each once, though the fault may come out through many runs.
+    pub procedures: Vec<String>,
     /// The values at fault, which are shown after the message.
     pub irritants: Vec<Value>,
     pub help: Option<String>,
@@ -81,6 +83,7 @@ impl Fault {
         Fault(Box::new(Details {
             cause,
             message: message.into(),
+            procedures: Vec::new(),
             irritants: Vec::new(),
             help: None,
             span: None,

@@ -49,6 +49,7 @@ mod printer;
 mod puzzles;
 mod reader;
 mod session;
+mod sorting;
 mod source;
 mod vm;
 #[cfg(playground)]

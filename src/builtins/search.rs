@@ -101,7 +101,7 @@ builtins! {
 
     /// Returns the order that `search-order` starts with.
     "%default-order" => fn default_order(vm) {
-        Ok(vm.heap.intern(if vm.world.breadth_first { "breadth-first" } else { "depth-first" }))
+        Ok(vm.heap.intern(vm.world.order.as_deref().unwrap_or("depth-first")))
     }
 
     /// Counts `value` as a solution of `collector`, which must be open, and returns it.

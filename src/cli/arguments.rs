@@ -88,8 +88,11 @@ pub fn command() -> Command {
                 .help("Look for libraries in DIR too"),
             option("seed", "N", "Seed `ramb`, `random` and threads, to repeat a run")
                 .value_parser(value_parser!(u64)),
-            option("order", "ORDER", "How collectors search")
-                .value_parser(["depth-first", "breadth-first"]),
+            option("order", "ORDER", "How collectors search").value_parser([
+                "depth-first",
+                "breadth-first",
+                "cheapest-first",
+            ]),
             option("max-memory", "SIZE", "Stop at this much memory, such as 512M [default: 2G]")
                 .value_parser(size)
                 .default_value_if("mark", ArgPredicate::IsPresent, "256M"),
@@ -198,8 +201,7 @@ impl Options {
         vm.sandboxed = matches.get_flag("sandbox");
         vm.names.interaction.folds_case.set(matches.get_flag("fold-case"));
         vm.world.command_line = self.command_line.clone();
-        vm.world.breadth_first =
-            matches.get_one::<String>("order").is_some_and(|order| order == "breadth-first");
+        vm.world.order = matches.get_one("order").cloned();
         matches.get_one("seed").into_iter().for_each(|&seed| vm.world.random.seed(seed));
         vm.names
             .search_path

@@ -130,7 +130,7 @@ impl Completer for Assistant {
             }
         };
         names.retain(|name| name.starts_with(&entry[start..at]));
-        names.sort_unstable();
+        crate::sorting::sort_by_key(&mut names, |&name| name);
         names.dedup();
         let pair = |name: &str| Pair { display: name.into(), replacement: name.into() };
         Ok((start, names.into_iter().map(pair).collect()))

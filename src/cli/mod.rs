@@ -111,12 +111,12 @@ fn run(vm: &mut Vm, options: &Options, terminal: &Rc<Terminal>) -> Result<()> {
         Job::Mark(marking) => mark::mark(vm, terminal, marking),
         Job::Forms(text) => {
             let value = run_source(vm, Source::new("<command line>", text), false)?;
-            let several = value.as_object(Kind::Values);
-            let values = several.map_or(std::slice::from_ref(&value), |it| it.as_slice());
-            values.iter().filter(|&&it| it != Value::UNSPECIFIED).try_for_each(|&it| {
-                output::write(vm, it, None)?;
-                output::newline(vm, None).map(drop)
-            })
+            value.unpack(Kind::Values).iter().filter(|&&it| it != Value::UNSPECIFIED).try_for_each(
+                |&it| {
+                    output::write(vm, it, None)?;
+                    output::newline(vm, None).map(drop)
+                },
+            )
         }
     }
 }

@@ -144,7 +144,8 @@ impl Rerun {
 pub fn twin(vm: &Vm) -> Vm {
     let mut twin = Engine::builder().memory_limit(vm.heap.cap()).sandbox(vm.sandboxed).build().vm;
     twin.world.command_line.clone_from(&vm.world.command_line);
-    twin.world.breadth_first = vm.world.breadth_first;
+    twin.world.order.clone_from(&vm.world.order);
+    twin.names.interaction.folds_case.set(vm.names.interaction.folds_case.get());
     twin.names.search_path.replace(vm.names.search_path.borrow().clone());
     twin.heap.meter.interrupt = vm.heap.meter.interrupt.clone();
     twin.heap.meter.allowance = vm.heap.meter.allowance;

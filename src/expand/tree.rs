@@ -13,6 +13,8 @@ pub struct Expr {
     pub source: Syntax,
     /// The outermost form that expanded into just this, which may be the use of a macro.
     pub written: Option<Syntax>,
+    /// Whether a form made it only to hand a value on, so that a continuation does not show it.
+    pub is_plumbing: bool,
     canary: Canary,
 }
 
@@ -131,7 +133,18 @@ impl Lambda {
 
 impl Expr {
     pub fn new(kind: ExprKind, source: &Syntax) -> Expr {
-        Expr { kind, source: source.clone(), written: None, canary: Canary::ALIVE }
+        Expr {
+            kind,
+            source: source.clone(),
+            written: None,
+            is_plumbing: false,
+            canary: Canary::ALIVE,
+        }
+    }
+
+    pub(super) fn plumbing(mut self) -> Expr {
+        self.is_plumbing = true;
+        self
     }
 
     pub fn immediate(value: Value, source: &Syntax) -> Expr {
@@ -216,6 +229,26 @@ impl Expr {
                 [&**index].into_iter().chain(alternatives).for_each(visit)
             }
         });
+    }
+
+    /// The expressions from this one down to `target`, or just `target` if it is not inside.
+    pub fn path_to<'a>(&'a self, target: &'a Expr) -> Vec<&'a Expr> {
+        let (mut path, mut pending) = (Vec::new(), vec![(self, 0)]);
+        while let Some((expr, depth)) = pending.pop() {
+            path.truncate(depth);
+            path.push(expr);
+            if std::ptr::eq(expr, target) {
+                return path;
+            }
+            expr.each_child(|child| pending.push((child, depth + 1)));
+        }
+        vec![target]
+    }
+
+    /// Adds the value of each global that this mentions.
+    pub fn add_globals(&self, values: &mut Vec<Value>) {
+        values.extend(self.global().map(|global| global.slot.get()));
+        self.each_child(|child| child.add_globals(values));
     }
 
     /// What this calls, if it is a call.

@@ -1,6 +1,6 @@
 //! What the user would call the things that a search handles: alternatives and variables.
 
-use crate::compile::{Code, Flag, Place, Proto, Site};
+use crate::compile::{Code, Flag, Proto, Site};
 use crate::expand::{Binding, Expr, ExprKind, Syntax, Var};
 use crate::heap::{Frame, Frames, Ref, Value};
 use crate::vm::{Variable, Vm};
@@ -74,19 +74,9 @@ fn alternatives(expr: &Expr, call: Ref<Expr>) -> Option<&[Expr]> {
     }
 }
 
-/// What `place` holds, in a frame that waits at `site`.
-fn read(place: Place, frame: Frame, site: &Site) -> Option<Value> {
-    let register = |register| site.info.is_live(register).then(|| frame.get(register));
-    match place {
-        Place::Register(index) => register(index.into()),
-        Place::Immediate(value) => Some(value),
-        Place::Free(index) => Some(register(0)?.as_closure()?.free(index.into())),
-    }
-}
-
 /// What a frame holds for `var`, which it has yet to read.
 fn held(var: Ref<Var>, frame: Frame, site: &Site) -> Option<Value> {
-    read(*Code::around(site.op).places.get(&var)?, frame, site)
+    site.read(frame, *Code::around(site.op).places.get(&var)?)
 }
 
 /// The value of a constant or a variable. `held` gives a local's value, or its cell.
@@ -111,13 +101,7 @@ pub fn variable_name(vm: &Vm, place: Value, frames: Frames) -> Option<String> {
         return bindings.find(|(_, binding)| is_it(binding)).map(|(name, _)| name.name().into());
     }
     frames.take(SEARCHED_FRAMES).find_map(|(frame, point)| {
-        let site = Site::of(point);
-        let holds_it = |(var, held): &(&Ref<Var>, &Place)| {
-            var.assigned.get() && read(**held, frame, site) == Some(place)
-        };
-        // Variables of disjoint scopes may share a register, and then the name is in doubt.
-        let mut holders = Code::around(site.op).places.iter().filter(holds_it);
-        let (var, _) = holders.next().filter(|_| holders.next().is_none())?;
+        let var = Site::of(point).holder(frame, place, |var, _| var.assigned.get())?;
         Some(var.name.name().into())
     })
 }

@@ -8,6 +8,7 @@ use crate::expand::{Assignment, Expr, ExprKind, Global, Host, Lambda, Namespace,
 use crate::expand::{Var, blame};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Ref, Root, Value};
+use crate::sorting::sort_by_key;
 use crate::source::{Source, Span};
 use crate::vm::{Vm, miscounted};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,17 +62,15 @@ pub fn mistakes(vm: &mut Vm, source: Arc<Source>) -> Result<Vec<Fault>> {
     }
     checker.inspect_all()?;
     let mut mistakes = checker.mistakes;
-    mistakes.sort_by_key(|it| it.span.clone().map(|it| (it.source.name.clone(), it.range().start)));
+    sort_by_key(&mut mistakes, |it| {
+        it.span.clone().map(|it| (it.source.name.clone(), it.range().start))
+    });
     Ok(mistakes)
 }
 
 /// The name of the global that `call` calls.
 fn callee_name(call: &Expr) -> Option<&str> {
     Some(call.operator()?.global()?.name.name())
-}
-
-fn encloses(outer: &Span, inner: &Span) -> bool {
-    Arc::ptr_eq(&outer.source, &inner.source) && outer.range().contains(&inner.range().start)
 }
 
 impl Checker<'_> {
@@ -93,7 +92,7 @@ impl Checker<'_> {
 
     /// Notes the `fault` of `form`, and that the names it would have bound are no new mistakes.
     fn give_up(&mut self, form: &Syntax, fault: Fault) {
-        match form.head().map_or("", |head| head.name()) {
+        match form.keyword() {
             "import" | "#%require" | "include" | "include-ci" | "load" => self.is_incomplete = true,
             head if head.starts_with("def") => self.doubtful.extend(form.span.clone()),
             _ => {}
@@ -207,7 +206,7 @@ impl Checker<'_> {
             // What follows a misspelt keyword, or a macro that went wrong, need not be code.
             children.truncate(1);
             let is_inside = |it: &Fault| match (&expr.source.span, &it.span) {
-                (Some(outer), Some(inner)) => encloses(outer, inner) && outer != inner,
+                (Some(outer), Some(inner)) => outer.contains(inner) && outer != inner,
                 _ => false,
             };
             self.mistakes.retain(|it| !(matches!(it.cause, Cause::Syntax) && is_inside(it)));

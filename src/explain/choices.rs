@@ -23,7 +23,7 @@ pub fn list(
 
 /// The choice's form, and a comment with its place.
 fn source(choice: OpenChoice) -> (String, String) {
-    match waiting_site(choice.continuation()).and_then(|site| site.span.as_ref()) {
+    match waiting_site(choice.continuation()) {
         Some(span) => (words::form(span), format!("  ; {}", words::place(span))),
         None => ("a choice of the library's".into(), String::new()),
     }

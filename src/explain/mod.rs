@@ -7,13 +7,14 @@ pub mod choices;
 pub mod continuation;
 mod outcome;
 pub mod pending;
+mod place;
 pub mod quote;
 pub mod reference;
 pub mod searching;
 pub mod share;
 pub mod stats;
 mod table;
-mod tests;
+
 pub mod trace;
 pub mod tree;
 pub mod watch;

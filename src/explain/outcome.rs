@@ -9,12 +9,12 @@
 //!
 //! Of any other branch, nothing is claimed.
 
-use super::tests::{Place, Way};
+use super::place::{Place, Places, Way};
 use crate::compile::{Site, Verdict};
-use crate::expand::Syntax;
+
 use crate::heap::{Frames, Value};
 use crate::source::Span;
-use crate::vm::{Call, Event, Moment, Vm, waiting_site, waiting_sites};
+use crate::vm::{Call, Event, Moment, Vm, waiting_calls, waiting_site};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -24,21 +24,16 @@ const SEARCHED_FRAMES: usize = 8;
 /// The end of a branch that is not known to be a solution.
 #[derive(Clone, Default)]
 pub struct Cut {
-    pub place: Option<Place>,
+    pub place: Option<Rc<Place>>,
     /// The form that ended it, and the user's call of the helper that this is in.
     pub site: Option<Span>,
     pub caller: Option<Span>,
     /// The call that decided the test, and the values of its operands.
-    pub operands: Option<(Span, Vec<String>)>,
+    pub operands: Option<(Span, Vec<Operand>)>,
     pub is_failure: bool,
 }
 
 impl Cut {
-    fn plain(site: Option<&Syntax>, is_failure: bool) -> Rc<Cut> {
-        let site = site.and_then(|it| it.span.clone());
-        Rc::new(Cut { place: site.clone().map(Place::plain), site, is_failure, ..Cut::default() })
-    }
-
     /// The form to show, if just one is.
     pub fn shown(&self) -> Option<&Span> {
         self.caller.as_ref().or(self.site.as_ref())
@@ -49,7 +44,26 @@ impl Cut {
     }
 }
 
+/// The value of an operand. Most are small integers, and most failures are never shown.
 #[derive(Clone)]
+pub enum Operand {
+    Integer(i64),
+    Written(String),
+}
+
+impl Operand {
+    fn of(vm: &Vm, value: Value) -> Operand {
+        value.as_fixnum().map_or_else(|| Operand::Written(vm.brief(value)), Operand::Integer)
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Operand::Integer(integer) => integer.to_string(),
+            Operand::Written(text) => text.clone(),
+        }
+    }
+}
+
 pub enum Outcome {
     Solution(Value),
     Cut(Rc<Cut>),
@@ -59,7 +73,7 @@ pub enum Outcome {
 #[derive(Default)]
 pub struct News {
     /// A test, and whether it passed.
-    pub verdict: Option<(Place, bool)>,
+    pub verdict: Option<(Rc<Place>, bool)>,
     /// What a jump came from. It may be a mere escape, and end no branch.
     pub exit: Option<Rc<Cut>>,
     /// A branch has ended.
@@ -71,12 +85,12 @@ struct Failed(Rc<Cut>, Option<Span>);
 
 impl Failed {
     /// Whether what it calls when it fails is still running, under the calls `waiting`.
-    fn is_under<'a>(&self, mut waiting: impl Iterator<Item = &'a Syntax>) -> bool {
+    fn is_under(&self, waiting: &[Call]) -> bool {
         let is_it = |span| {
             self.1.as_ref() == Some(span)
                 || self.0.place.as_ref().is_some_and(|it| it.site.contains(span))
         };
-        waiting.any(|call| call.span.as_ref().is_some_and(is_it))
+        waiting.iter().any(|(call, _)| call.source.span.as_ref().is_some_and(is_it))
     }
 }
 
@@ -97,6 +111,7 @@ struct Branch {
 
 #[derive(Default)]
 pub struct Follower {
+    pub places: Places,
     branch: Branch,
     /// Whether the latest branch is one of a home-made search, and whether any was marked.
     is_home_made: bool,
@@ -104,8 +119,6 @@ pub struct Follower {
     /// What has been seen to backtrack: tests' ways of failing, and the procedures that jump.
     ways: FxHashSet<Way>,
     jumpers: FxHashSet<Span>,
-    /// The tests that may backtrack, numbered in the order that they were first reached.
-    numbers: FxHashMap<Place, usize>,
     capture_sites: FxHashSet<Span>,
     /// For each test that a helper makes among others, the one call of that helper, until it has two.
     only_calls: FxHashMap<Span, Option<Span>>,
@@ -119,14 +132,10 @@ impl Follower {
             Event::Test { calls, verdict, operands } => {
                 let (passed, is_tail) =
                     (verdict == Verdict::Passed, verdict == Verdict::FailedInTail);
-                let Some(place) = Place::of(calls) else { return news };
-                if place.within.is_some() {
+                let Some(place) = self.places.of(calls) else { return news };
+                if let Some(within) = &place.within {
                     let call = self.only_calls.entry(place.form.clone());
-                    call.or_insert(place.within.clone())
-                        .take_if(|it| Some(&*it) != place.within.as_ref());
-                }
-                if matches!(place.way, Way::Call(_)) && !self.numbers.contains_key(&place) {
-                    self.numbers.insert(place.clone(), self.numbers.len());
+                    call.or_insert_with(|| Some(within.clone())).take_if(|it| it != within);
                 }
                 match passed {
                     true => self.pass(&place),
@@ -136,10 +145,12 @@ impl Follower {
             }
             Event::Failure => {
                 let failed = self.branch.failed.take().filter(|it| it.0.way() == Way::Require);
-                let mut cut = failed.map_or_else(|| Cut::plain(moment.site, true), |it| it.0);
-                let own = Rc::make_mut(&mut cut);
-                own.site = moment.site.and_then(|it| it.span.clone());
-                own.caller.take_if(|it| own.site.as_ref() == Some(it));
+                let mut cut = failed.map_or_else(|| self.plain_cut(moment.site, true), |it| it.0);
+                if cut.site.as_ref() != moment.site {
+                    let own = Rc::make_mut(&mut cut);
+                    own.site = moment.site.cloned();
+                    own.caller.take_if(|it| moment.site == Some(it));
+                }
                 news.outcome = self.end(Outcome::Cut(cut), false);
             }
             Event::Solution { value } => news.outcome = self.end(Outcome::Solution(value), false),
@@ -149,20 +160,20 @@ impl Follower {
             }
             Event::Alternative { .. } => (self.branch, self.is_home_made) = Default::default(),
             Event::Capture { .. } => {
-                let site = moment.site.and_then(|it| it.span.clone());
-                self.branch.has_chosen |= site.is_some_and(|it| !self.capture_sites.insert(it));
+                self.branch.has_chosen |=
+                    moment.site.is_some_and(|it| !self.capture_sites.insert(it.clone()));
             }
             Event::Jump { again, target, procedure, .. } => {
                 let exit = self.exit(moment, target);
                 news.exit = Some(exit.clone());
-                let (branch, jumper) = (&mut self.branch, procedure.and_then(|it| it.span.clone()));
+                let branch = &mut self.branch;
                 if moment.frames.has_tail(target) {
-                    let gave_up = jumper.is_some_and(|it| self.jumpers.contains(&it));
+                    let gave_up = procedure.is_some_and(|it| self.jumpers.contains(it));
                     let went_on_leaving = branch.departure.clone().filter(|_| was_leaving);
                     branch.escape = Some(went_on_leaving.map_or((exit, gave_up), |it| (it, true)));
                     branch.failed = None;
                 } else {
-                    self.jumpers.extend(jumper);
+                    self.jumpers.extend(procedure.cloned());
                     let is_better = exit.way() != Way::Plain
                         || !(was_leaving
                             || branch.departure.as_ref().is_some_and(|it| it.way() != Way::Plain));
@@ -181,7 +192,7 @@ impl Follower {
 
     fn pass(&mut self, place: &Place) {
         if self.ways.contains(&place.way) {
-            self.branch.passed = self.branch.passed.max(self.numbers.get(place).copied());
+            self.branch.passed = self.branch.passed.max(Some(place.number));
         }
         self.branch
             .failed
@@ -191,33 +202,28 @@ impl Follower {
     fn fail(
         &mut self,
         vm: &Vm,
-        place: &Place,
+        place: &Rc<Place>,
         calls: &[Call],
         is_tail: bool,
-        operands: Option<(&Syntax, Value)>,
+        operands: Option<(&Span, Value)>,
     ) {
-        let waiting = calls[1..].iter().map(|(call, _)| &call.source);
+        let waiting = &calls[1..];
         // The procedure that backtracks may have tests of its own.
-        let is_outer =
-            |it: &Failed| self.ways.contains(&it.0.way()) && it.is_under(waiting.clone());
+        let is_outer = |it: &Failed| self.ways.contains(&it.0.way()) && it.is_under(waiting);
         if place.way != Way::Require && self.branch.failed.as_ref().is_some_and(is_outer) {
             return;
         }
-        // Most operands are small integers, and most failures are never shown.
-        let written = |it: Value| it.as_fixnum().map_or_else(|| vm.brief(it), |it| it.to_string());
-        let operands = operands.and_then(|(call, values)| {
-            let span = call.span.clone().filter(|span| place.holds(span))?;
-            Some((span, values.items().map(written).collect()))
+        let operands = operands.filter(|(call, _)| place.holds(call)).map(|(call, values)| {
+            (call.clone(), values.items().map(|it| Operand::of(vm, it)).collect())
         });
         // A bare `(when more? (backtrack))` may as well follow a solution.
         let is_failure = place.way == Way::Require
             || place.form != place.site
             || calls[0].0.source.made_by.is_some();
-        let waiting = { waiting }.next().filter(|_| is_tail).and_then(|it| it.span.clone());
-        let is_shared = self.only_calls.get(&place.form) == Some(&None);
-        let caller = Some(place.form.clone())
-            .filter(|form| *form != place.site)
-            .or(place.within.clone().filter(|_| is_shared));
+        let waiting = waiting.first().filter(|_| is_tail).and_then(|it| it.0.source.span.clone());
+        let is_shared = |_: &&Span| self.only_calls.get(&place.form) == Some(&None);
+        let form = Some(&place.form).filter(|&form| *form != place.site);
+        let caller = form.or(place.within.as_ref().filter(is_shared)).cloned();
         let cut = Cut {
             place: Some(place.clone()),
             site: Some(place.site.clone()),
@@ -229,18 +235,25 @@ impl Follower {
     }
 
     /// The test that a jump comes from, or else the call.
-    fn exit(&self, moment: &Moment, target: Frames) -> Rc<Cut> {
-        let waiting = || waiting_sites(moment.frames, SEARCHED_FRAMES);
+    fn exit(&mut self, moment: &Moment, target: Frames) -> Rc<Cut> {
         match &self.branch.failed {
-            Some(failed) if failed.is_under(waiting()) => failed.0.clone(),
-            _ => Cut::plain(direct_caller(moment.frames, target).or(moment.site), false),
+            Some(failed) if failed.is_under(&waiting_calls(moment.frames, SEARCHED_FRAMES)) => {
+                failed.0.clone()
+            }
+            _ => self.plain_cut(direct_caller(moment.frames, target).or(moment.site), false),
         }
+    }
+
+    /// The end of a branch at `site`, which is no test.
+    fn plain_cut(&mut self, site: Option<&Span>, is_failure: bool) -> Rc<Cut> {
+        let place = site.map(|site| self.places.at(site, Way::Plain));
+        Rc::new(Cut { place, site: site.cloned(), is_failure, ..Cut::default() })
     }
 
     /// A capture has another value. With no jump before it, that came through a built-in choice.
     fn backtrack(&mut self) -> Option<Outcome> {
         let cut = self.branch.departure.take()?;
-        self.ways.extend(Some(cut.way()).filter(|&way| way != Way::Plain));
+        self.ways.extend(Some(cut.way()).filter(|way| matches!(way, Way::Call(_))));
         self.end(Outcome::Cut(cut), true)
     }
 
@@ -260,8 +273,8 @@ impl Follower {
         if let Some(cut) = failed.map(|it| &it.0).or(gave_up).or(departure) {
             return Some(Outcome::Cut(cut.clone()));
         }
-        let tests = self.numbers.iter().filter(|(place, _)| self.ways.contains(&place.way));
-        let has_succeeded = match tests.map(|(_, &number)| number).max() {
+        let tests = self.places.all.iter().filter(|place| self.ways.contains(&place.way));
+        let has_succeeded = match tests.map(|place| place.number).max() {
             None => branch.has_chosen && branch.escape.is_none(),
             last => branch.passed == last,
         };
@@ -272,7 +285,7 @@ impl Follower {
 
 /// The call that `frames` wait for, unless it is the library's, or says nothing of this branch
 /// because `target` waits for it too.
-fn direct_caller<'a>(frames: Frames, target: Frames) -> Option<&'a Syntax> {
+fn direct_caller<'a>(frames: Frames, target: Frames) -> Option<&'a Span> {
     let (_, point) = { frames }.next()?;
     let is_shared = target.take(SEARCHED_FRAMES).any(|(_, other)| other == point);
     waiting_site(frames).filter(|_| !is_shared && !Site::of(point).proto.unit().is_library)

@@ -1,13 +1,14 @@
 //! The totals of a run, how each test fared, and where the furthest branch died.
 
-use super::outcome::{Cut, Follower, Outcome};
+use super::outcome::{Cut, Follower, Operand, Outcome};
+use super::place::{Forms, Place, Way};
 use super::quote::Quote;
-use super::tests::{Forms, Place, Way};
 use crate::expand::Syntax;
+use crate::sorting::sort_by_key;
 use crate::source::Span;
-use crate::vm::{Event, Moment, Observer, Vm};
+use crate::vm::{Event, Moment, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::ops::ControlFlow;
+
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -63,10 +64,8 @@ pub struct Failure {
     pub operands: Vec<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
-    /// The tests are numbered in the order that they were first reached.
-    number: usize,
     reached: u64,
     passed: u64,
     cut: u64,
@@ -88,7 +87,8 @@ type Furthest = Option<(Progress, Rc<Cut>)>;
 pub struct Counter {
     totals: Statistics,
     follower: Follower,
-    tallies: FxHashMap<Place, Tally>,
+    /// By the numbers of their places.
+    tallies: Vec<Tally>,
     forms: Forms,
     /// The forms of the first script, and how many of them have begun.
     script: Vec<Syntax>,
@@ -103,13 +103,13 @@ pub struct Counter {
     outside: Vec<(Progress, Furthest, bool)>,
 }
 
-impl Observer for Counter {
-    fn notice(&mut self, vm: &Vm, moment: &Moment) -> ControlFlow<()> {
+impl Counter {
+    pub fn notice(&mut self, vm: &Vm, moment: &Moment) {
         let news = self.follower.follow(vm, moment);
         if let Some((place, passed)) = news.verdict {
-            let tally = self.tally(place);
+            let tally = self.tally(&place);
             (tally.reached, tally.passed) = (tally.reached + 1, tally.passed + u64::from(passed));
-            let bit = u128::from(passed) << (tally.number % 128);
+            let bit = u128::from(passed) << (place.number % 128);
             self.progress = Progress(self.progress.0 | bit, self.progress.1 + u64::from(passed));
         }
         news.outcome.into_iter().for_each(|outcome| self.count(outcome));
@@ -155,14 +155,11 @@ impl Observer for Counter {
             }
             _ => {}
         }
-        ControlFlow::Continue(())
     }
-}
 
-impl Counter {
-    fn tally(&mut self, place: Place) -> &mut Tally {
-        let number = self.tallies.len();
-        self.tallies.entry(place).or_insert(Tally { number, ..Tally::default() })
+    fn tally(&mut self, place: &Place) -> &mut Tally {
+        self.tallies.resize(self.follower.places.all.len(), Tally::default());
+        &mut self.tallies[place.number]
     }
 
     fn count(&mut self, outcome: Outcome) {
@@ -175,7 +172,7 @@ impl Counter {
             };
         };
         self.totals.failures += u64::from(cut.is_failure);
-        let Some(place) = cut.place.clone() else { return };
+        let Some(place) = &cut.place else { return };
         let is_built_in = cut.is_failure && !matches!(place.way, Way::Call(_));
         self.tally(place).cut += 1;
         if is_built_in && self.furthest.as_ref().is_none_or(|it| it.0.rank() < self.progress.rank())
@@ -185,56 +182,53 @@ impl Counter {
     }
 
     /// The counts of a run that `ended_well` or not, and the place of each of their tests.
-    pub fn finish(mut self, ended_well: bool) -> (Statistics, Vec<Place>) {
+    pub fn finish(mut self, ended_well: bool) -> (Statistics, Vec<Rc<Place>>) {
         self.follower.last_outcome(ended_well).into_iter().for_each(|it| self.count(it));
         self.add_unreached();
-        let cutting = self.tallies.iter().filter(|(_, tally)| tally.cut > 0);
+        let mut places = self.follower.places.all;
+        self.tallies.resize(places.len(), Tally::default());
+        let has_cut = |place: &Place| self.tallies[place.number].cut > 0;
+        // A call is known to be a way of failing once it has ended some branch.
         let ways: FxHashSet<Way> =
-            cutting.map(|(place, _)| place.way).chain([Way::Require]).collect();
-        let mut tallies: Vec<_> =
-            self.tallies.into_iter().filter(|it| ways.contains(&it.0.way)).collect();
+            places.iter().filter(|it| has_cut(it)).map(|it| it.way).collect();
+        places.retain(|place| match place.way {
+            Way::Require => true,
+            Way::Call(_) => ways.contains(&place.way),
+            Way::Plain => has_cut(place),
+        });
         // A helper that is called from one place is just a part of the program.
         let mut uses = FxHashMap::<Span, usize>::default();
-        tallies.iter().for_each(|(place, _)| {
-            *uses.entry(place.form.clone()).or_default() += usize::from(place.within.is_some())
-        });
+        for place in &places {
+            *uses.entry(place.form.clone()).or_default() += usize::from(place.within.is_some());
+        }
         let quotes = |place: &Place| match place.within.clone().filter(|_| uses[&place.form] > 1) {
             Some(call) => (Quote(call), Some(Quote(place.form.clone()))),
             None => (Quote(place.form.clone()), None),
         };
-        tallies.sort_by(|(a, _), (b, _)| {
-            quotes(a).cmp(&quotes(b)).then(a.site.range().start.cmp(&b.site.range().start))
-        });
-        let tests = tallies.iter().map(|(place, tally)| {
-            let ((quote, part), &Tally { passed, cut, .. }) = (quotes(place), tally);
-            Test {
-                quote,
-                part,
-                reached: (place.way != Way::Plain).then_some(tally.reached),
-                passed,
-                cut,
-            }
+        sort_by_key(&mut places, |place| (quotes(place), place.site.range().start));
+        let tests = places.iter().map(|place| {
+            let ((quote, part), Tally { reached, passed, cut }) =
+                (quotes(place), self.tallies[place.number]);
+            Test { quote, part, reached: (place.way != Way::Plain).then_some(reached), passed, cut }
         });
         let furthest = self.furthest.and_then(|(_, cut)| {
             let (call, operands) = cut.operands.clone().unzip();
-            let quote = quotes(cut.place.as_ref()?).0;
-            Some(Failure { quote, call: call.map(Quote), operands: operands.unwrap_or_default() })
+            let operands = operands.iter().flatten().map(Operand::text).collect();
+            Some(Failure { quote: quotes(cut.place.as_ref()?).0, call: call.map(Quote), operands })
         });
-        let statistics = Statistics { tests: tests.collect(), furthest, ..self.totals };
-        (statistics, tallies.into_iter().map(|it| it.0).collect())
+        (Statistics { tests: tests.collect(), furthest, ..self.totals }, places)
     }
 
     fn add_unreached(&mut self) {
-        std::mem::take(&mut self.forms).places().into_iter().for_each(|it| _ = self.tally(it));
+        let places = &mut self.follower.places;
+        std::mem::take(&mut self.forms).add_tests_to(places);
         // A form that never began is taken for a test if it starts as one that did.
         let head = |span: &Span| span.text().split_whitespace().next().map(str::to_string);
-        let tests = self.tallies.keys().filter(|it| it.way != Way::Plain);
+        let tests = places.all.iter().filter(|it| it.way != Way::Plain);
         let heads: FxHashMap<_, _> = tests.map(|it| (head(&it.form), it.way)).collect();
-        for form in std::mem::take(&mut self.script).into_iter().skip(self.begun) {
-            if let Some(span) = form.span.clone()
-                && let Some(&way) = heads.get(&head(&span))
-            {
-                self.tally(Place { way, ..Place::plain(span) });
+        for span in self.script.iter().skip(self.begun).filter_map(|form| form.span.as_ref()) {
+            if let Some(&way) = heads.get(&head(span)) {
+                places.at(span, way);
             }
         }
     }

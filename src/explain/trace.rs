@@ -117,7 +117,7 @@ impl Narrator {
     }
 
     fn span_of(&mut self, moment: &Moment) -> Option<Span> {
-        let span = moment.site.and_then(|site| site.span.clone());
+        let span = moment.site.cloned();
         match moment.event {
             vm::Event::Enter { .. } => self.collectors.push(span.clone()),
             vm::Event::Leave { .. } => drop(self.collectors.pop()),

@@ -64,19 +64,17 @@ impl Watch {
 
     pub(crate) fn start(self, vm: &mut Vm) -> Watching {
         let is_idle = self.counter.is_none() && self.recorder.is_none() && self.listener.is_none();
-        let watch = Rc::new(RefCell::new(Watched(self)));
+        let watch = Rc::new(RefCell::new(self));
         vm.watch.observers.extend((!is_idle).then(|| watch.clone() as _));
         Watching { watch, start: Instant::now() }
     }
 }
 
-struct Watched(Watch);
-
-impl Observer for Watched {
+impl Observer for Watch {
     fn notice(&mut self, vm: &Vm, moment: &Moment) -> ControlFlow<()> {
-        let Watch { counter, recorder, listener } = &mut self.0;
-        counter.iter_mut().try_for_each(|it| it.notice(vm, moment))?;
-        recorder.iter_mut().try_for_each(|it| it.notice(vm, moment))?;
+        let Watch { counter, recorder, listener } = self;
+        counter.iter_mut().for_each(|it| it.notice(vm, moment));
+        recorder.iter_mut().for_each(|it| it.notice(vm, moment));
         let Some((narrator, listener)) = listener else { return ControlFlow::Continue(()) };
         narrator.follow(vm, moment).try_for_each(|event| listener(vm, &event))
     }
@@ -84,7 +82,7 @@ impl Observer for Watched {
 
 /// A watch that has started.
 pub struct Watching {
-    watch: Rc<RefCell<Watched>>,
+    watch: Rc<RefCell<Watch>>,
     start: Instant,
 }
 
@@ -92,7 +90,7 @@ impl Watching {
     /// `error` is the message that ended the last run, unless it ended well.
     pub fn finish(self, vm: &mut Vm, error: Option<String>) -> Report {
         vm.watch.observers.retain(|it| !std::ptr::addr_eq(Rc::as_ptr(it), Rc::as_ptr(&self.watch)));
-        let Watch { counter, recorder, .. } = std::mem::take(&mut self.watch.borrow_mut().0);
+        let Watch { counter, recorder, .. } = self.watch.take();
         let time = self.start.elapsed();
         Report {
             statistics: counter.map(|it| Statistics { time, ..it.finish(error.is_none()).0 }),

@@ -3,9 +3,9 @@
 //! The program is run again and again, with some tests turned off inside that search. A rerun finds
 //! the search by counting forms and collectors, since all that comes before it happens as it did.
 
+use super::place::{Place, Places, Way};
 use super::quote::Quote;
 use super::stats::{Counter, Failure, Test};
-use super::tests::{Place, Way};
 use super::words::{self, counted};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::Limit;
@@ -80,7 +80,7 @@ impl Observer for Seeker {
                 // A stream is entered again only after a solution.
                 let is_new = id > self.newest_collector;
                 self.newest_collector = self.newest_collector.max(id);
-                let site = moment.site.and_then(|it| it.span.clone()).map(Quote);
+                let site = moment.site.cloned().map(Quote);
                 self.open.push(is_new.then_some((Search::Collector(self.entered), site)));
             }
             Event::Solution { .. } | Event::Mark { .. } => match self.open.last_mut() {
@@ -121,7 +121,9 @@ struct Trial {
     is_wrapped: bool,
     /// The tests that are on. In the first rerun all are, and are counted.
     on: Option<Vec<Key>>,
-    switches: FxHashMap<Place, bool>,
+    places: Places,
+    /// Whether each of those that has been met is off.
+    switches: Vec<bool>,
     counter: Counter,
     /// How many collectors are open inside the search, once it has begun.
     depth: Option<usize>,
@@ -162,20 +164,19 @@ impl Observer for Trial {
             _ => {}
         }
         if self.on.is_none() {
-            _ = self.counter.notice(vm, moment);
+            self.counter.notice(vm, moment);
         }
         self.is_over |= self.has_solution.is_some();
         if self.is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn turns_off(&mut self, calls: &[Call]) -> bool {
-        let (Some(on), Some(_), Some(place)) = (&self.on, self.depth, Place::of(calls)) else {
-            return false;
-        };
-        *self
-            .switches
-            .entry(place)
-            .or_insert_with_key(|it| it.way == Way::Require && !on.contains(&key(it)))
+        let (Some(on), Some(_)) = (&self.on, self.depth) else { return false };
+        let Some(place) = self.places.of(calls) else { return false };
+        if place.number == self.switches.len() {
+            self.switches.push(place.way == Way::Require && !on.contains(&key(&place)));
+        }
+        self.switches[place.number]
     }
 }
 

@@ -239,6 +239,12 @@ impl Value {
         }
     }
 
+    /// Its fields if it is of this `kind`, as several values or clauses are, or else just itself.
+    #[inline]
+    pub fn unpack(&self, kind: Kind) -> &[Value] {
+        self.as_object(kind).map_or(std::slice::from_ref(self), |it| it.as_slice())
+    }
+
     /// The cars of a list, for as long as it goes on: without end, if it is circular.
     pub fn items(self) -> Items {
         Items { rest: self }

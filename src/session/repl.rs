@@ -311,9 +311,9 @@ impl<'run> Repl<'run> {
 
     /// Writes and keeps each of the values in `result`.
     fn show_result(&mut self, result: Value) -> Result<()> {
-        let several = result.as_object(Kind::Values);
-        let values = several.map_or(vec![result], |values| values.as_slice().to_vec());
-        for value in values.into_iter().filter(|&value| value != Value::UNSPECIFIED) {
+        for &value in
+            result.unpack(Kind::Values).iter().filter(|&&value| value != Value::UNSPECIFIED)
+        {
             self.vm.heap.tick(100)?;
             let name = self.keep(value)?;
             let width = self.shell.columns().map(|it| it.saturating_sub(name.len() + " = ".len()));

@@ -7,7 +7,7 @@
 use super::{At, Vm};
 use crate::compile::{Site, Unit};
 use crate::expand::{Expr, ExprKind};
-use crate::heap::{Ref, Value};
+use crate::heap::Value;
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
@@ -16,12 +16,9 @@ pub(super) type Culprit = (String, Value);
 
 /// The expression of the user's that `site` is in. Code from `eval` has no spans, and there it is
 /// the call of a global that any inlining began with.
-fn user_call(site: &Site) -> Option<Ref<Expr>> {
-    let exprs = || [site.expr].into_iter().chain(site.inlined.iter().rev().copied());
-    let outermost =
-        exprs().last().filter(|it| it.operator().is_some_and(|it| it.global().is_some()));
-    let placed = exprs().find(|expr| expr.source.span.is_some());
-    placed.or(outermost.filter(|_| !site.proto.unit().is_library))
+fn user_call(site: &Site) -> Option<&Expr> {
+    let outermost = site.exprs().last().filter(|it| it.operator().and_then(Expr::global).is_some());
+    site.user_exprs().next().or(outermost.filter(|_| !site.proto.unit().is_library))
 }
 
 fn named_global(expr: &Expr) -> Option<Culprit> {
@@ -37,16 +34,12 @@ fn defined_by(unit: &Unit) -> Option<Culprit> {
 
 /// Whether `procedure` is the library's, and it or what it names, at any remove, is in `wanted`.
 fn leads_to(procedure: Value, wanted: &Rc<Unit>) -> bool {
-    fn add_globals(expr: &Expr, found: &mut Vec<Value>) {
-        found.extend(expr.global().map(|global| global.slot.get()));
-        expr.each_child(|child| add_globals(child, found));
-    }
     let (mut pending, mut seen) = (vec![procedure], FxHashSet::default());
     while let Some(next) = pending.pop() {
         let unit = Vm::clauses(next).first().map(|clause| clause.unit());
         match unit.filter(|unit| unit.is_library && seen.insert(next)) {
             Some(unit) if Rc::ptr_eq(&unit, wanted) => return true,
-            Some(unit) => add_globals(&unit.protos[0].lambda.body, &mut pending),
+            Some(unit) => unit.protos[0].lambda.body.add_globals(&mut pending),
             None => {}
         }
     }
@@ -56,8 +49,7 @@ fn leads_to(procedure: Value, wanted: &Rc<Unit>) -> bool {
 impl Vm {
     /// A host's library has no spans either, and what it calls is no business of the user's.
     fn hosted_callee(&self, at: At) -> Option<Culprit> {
-        let (call, _) = self.user_calls(at).next()?;
-        let (name, procedure) = named_global(call.operator()?)?;
+        let (name, procedure) = named_global(self.user_call(at)?.operator()?)?;
         let own_name = self.procedure_name(procedure)?;
         self.names.host_library(|it| it.members.iter().any(|member| member.name == own_name))?;
         Some((name, procedure))
@@ -75,14 +67,14 @@ impl Vm {
             }
             user_call(site)
         });
-        let parts = match call.as_deref().map(|call| &call.kind) {
+        let parts = match call.map(|call| &call.kind) {
             Some(ExprKind::Call(parts)) => &parts[..],
             _ => &[],
         };
         let operator = parts.first().and_then(named_global);
         let mut entered = operator.as_ref().map(|(_, procedure)| *procedure);
         let mut culprit = operator.filter(|(name, _)| !name.starts_with('%')).or_else(|| {
-            let source = &call.as_ref()?.source;
+            let source = &call?.source;
             let form = source.made_by.as_ref().or(source.head().map(|it| it.symbol()))?;
             Some((form.name().into(), Value::FALSE))
         });

@@ -43,20 +43,6 @@ pub fn miscounted(clauses: &[Rc<Lambda>], count: usize) -> Option<Fault> {
     Some(fault)
 }
 
-/// The expressions from `root` down to `target`, or just `target` if it is not there.
-fn path_to<'a>(root: &'a Expr, target: &'a Expr) -> Vec<&'a Expr> {
-    let (mut path, mut pending) = (Vec::new(), vec![(root, 0)]);
-    while let Some((expr, depth)) = pending.pop() {
-        path.truncate(depth);
-        path.push(expr);
-        if std::ptr::eq(expr, target) {
-            return path;
-        }
-        expr.each_child(|child| pending.push((child, depth + 1)));
-    }
-    vec![target]
-}
-
 fn has_no_value(expr: &Expr) -> bool {
     expr.global().is_some_and(|it| it.slot.get() == Value::ABSENT && it.builtin.get().is_none())
 }
@@ -83,7 +69,7 @@ impl Vm {
         let inlined = site.inlined.last().and_then(|call| call.get().operator()?.global());
         let owner = inlined.and_then(|global| Vm::clauses(global.slot.get()).first().copied());
         let unit = owner.unwrap_or(site.proto).unit();
-        let mut path = path_to(&unit.protos[0].lambda.body, expr);
+        let mut path = unit.protos[0].lambda.body.path_to(expr);
         if let Some(outer) = path.iter().position(|it| it.operator().is_some_and(has_no_value)) {
             path.truncate(outer + 1);
             path.extend(path[outer].operator());

@@ -3,12 +3,13 @@
 //! Dispatch holds its position in registers. Whatever it hands to a slow path, it gets back
 //! as an [`At`], so a slow path may go anywhere: to a handler, to a choice, or to the run's end.
 
-mod arguments;
+mod backtrace;
 mod control;
 mod culprit;
 mod error;
 mod events;
 mod exec;
+mod frames;
 mod host;
 mod kept;
 mod misuse;
@@ -25,14 +26,15 @@ pub use control::{
     Dynamic, NewDynamic, NewParameter, Parameter as ParameterObject, Parameters, Piece,
 };
 pub use error::StoredFault;
-pub use events::{Event, Moment, Observer, waiting_site, waiting_sites};
+pub use events::{Event, Moment, Observer};
 pub use exec::link::Program;
+pub use frames::{Call, waiting_calls, waiting_site};
 pub use host::{HostCall, HostFunction, Reply};
 pub use kept::Ticket;
 pub use misuse::miscounted;
 pub use native::{Argument, AtMost, List, Native, Parameter, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
-pub use probe::Call;
+
 pub use run::OpenSearch;
 pub use search::choice::{Choice, Statistics, take};
 pub use search::collector::Barrier;
@@ -45,7 +47,7 @@ pub use tracing::indentation;
 use crate::compile::{Dst, Handler, Op, Proto};
 use crate::expand::{Catalog, Namespace};
 use crate::fault::Result;
-use crate::heap::{Canary, Frame, FrameInfo, Frames, Heap, Kind, Ref, Stack, Value};
+use crate::heap::{Canary, Frame, FrameInfo, Frames, Heap, Kind, Ref, ReturnPoint, Stack, Value};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -63,6 +65,13 @@ impl At {
     }
 }
 
+/// A new frame above `caller`, which waits at `point`.
+fn frame_above(caller: Frame, point: Ref<ReturnPoint>) -> Frame {
+    let fp = caller.above(point.size.into());
+    fp.set_return_point(point);
+    fp
+}
+
 type SameKey = fn(&mut Heap, crate::heap::table::Table, Value, Value) -> Result<bool>;
 
 /// The natives, in the order that `Value::native` counts them, and every built-in name.
@@ -78,8 +87,8 @@ pub struct Builtins {
 /// What the builtins keep between calls.
 #[derive(Default)]
 pub struct World {
-    /// Whether `search-order` starts as `breadth-first`.
-    pub breadth_first: bool,
+    /// What `search-order` starts as, unless that is `depth-first`.
+    pub order: Option<String>,
     /// How many symbols `gensym` has made.
     pub gensyms: u64,
     pub random: crate::number::Random,
@@ -189,10 +198,12 @@ impl Vm {
 
     /// The code of a closure, or of each clause of a `case-lambda`.
     pub fn clauses(procedure: Value) -> Vec<Ref<Proto>> {
-        let clauses = procedure
-            .as_object(Kind::Cases)
-            .map_or(std::slice::from_ref(&procedure), |it| it.as_slice());
-        clauses.iter().filter_map(|clause| clause.as_closure()).map(Proto::of).collect()
+        procedure
+            .unpack(Kind::Cases)
+            .iter()
+            .filter_map(|clause| clause.as_closure())
+            .map(Proto::of)
+            .collect()
     }
 
     pub fn procedure_name(&self, procedure: Value) -> Option<String> {

@@ -1,34 +1,33 @@
 //! What the probes round a watched test do: see `compile::trial`.
 
-use super::error::user_calls_of;
+use super::frames::{Call, calls_at};
 use super::{At, Event, Vm};
-use crate::compile::{Op, Proto, Site};
-use crate::expand::Expr;
-use crate::heap::{Frames, Ref, Root, Value};
+use crate::compile::{Op, Site};
+use crate::expand::Syntax;
+use crate::heap::{Frames, Root, Value};
 
 /// A test's callers are looked for in so many frames.
 const SEARCHED_FRAMES: usize = 8;
 
-/// An expression of the user's that is under way, and the procedure whose code it is in.
-pub type Call<'a> = (&'a Expr, &'a Proto);
-
 /// The latest call that may decide a test, and a list of its operands.
 #[derive(Default)]
 pub struct Operands {
-    call: Option<crate::expand::Syntax>,
+    call: Option<Syntax>,
     values: Option<Root>,
 }
 
 impl Vm {
     pub fn probe(&mut self, at: At, site: &Site) -> At {
-        if let Op::Operands { parts } = *at.ip {
-            let values: Vec<_> = parts.sources.iter().map(|&it| at.fp.get(it as usize)).collect();
-            let (values, kept) = (self.heap.list(&values), &mut self.watch.operands);
-            kept.values.get_or_insert_with(|| self.heap.root(values)).set(&mut self.heap, values);
-            kept.call = Some(site.expr.source.clone());
-            return at.next();
-        }
         match *at.ip {
+            Op::Operands { parts } => {
+                let add = |rest, &source| self.heap.cons(at.fp.get(source as usize), rest);
+                let (values, kept) =
+                    (parts.sources.iter().rfold(Value::NIL, add), &mut self.watch.operands);
+                kept.values
+                    .get_or_insert_with(|| self.heap.root(values))
+                    .set(&mut self.heap, values);
+                kept.call = Some(site.expr.source.clone());
+            }
             Op::Switch { to } if self.world.ports.rehearsal.is_some() => {
                 let calls = self.calls_around(at, site);
                 if self.watch.observers.iter().any(|it| it.borrow_mut().turns_off(&calls)) {
@@ -41,7 +40,7 @@ impl Vm {
                 let event = Event::Test {
                     calls: &calls,
                     verdict,
-                    operands: call.as_ref().zip(Some(values)),
+                    operands: call.as_ref().and_then(|it| it.span.as_ref()).zip(Some(values)),
                 };
                 self.tell(event, None, Frames::NONE);
             }
@@ -58,9 +57,6 @@ impl Vm {
     /// Innermost first.
     fn calls_around<'a>(&self, at: At, site: &'a Site) -> Vec<Call<'a>> {
         let callers = self.stack.callers(at.fp).take(SEARCHED_FRAMES);
-        let sites = [site].into_iter().chain(callers.map(|(_, point)| Site::of(point)));
-        let calls =
-            |site: &'a Site| user_calls_of(site).map(|(it, _)| (Ref::get(it), site.proto.get()));
-        sites.flat_map(calls).collect()
+        calls_at(std::iter::once(site).chain(callers.map(|(_, point)| Site::of(point))))
     }
 }

@@ -43,7 +43,7 @@ impl Subject for Vm {
 impl Vm {
     /// As `write` gives it, in one short line with no control characters.
     pub fn brief(&self, value: Value) -> String {
-        printer::brief(self, value)
+        value.as_fixnum().map_or_else(|| printer::brief(self, value), |it| it.to_string())
     }
 
     /// The message of `fault`, with its limit and its irritants.

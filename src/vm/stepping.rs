@@ -1,7 +1,7 @@
 //! The stops of stepped code, and who is told of them: see `compile/stepped.rs`.
 
-use super::{At, Vm};
-use crate::heap::{Frames, Limit, Ref, ReturnPoint, Value};
+use super::{At, Vm, frame_above};
+use crate::heap::{Frames, Limit, Value};
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -29,9 +29,7 @@ impl Vm {
         if !self.links.switches_threads || self.is_nested() {
             return at.next().next();
         }
-        let point: Ref<ReturnPoint> = at.ip.next().cast();
-        let fp = at.fp.above(point.size.into());
-        fp.set_return_point(point);
+        let fp = frame_above(at.fp, at.ip.next().cast());
         self.tail_call_library(At { fp, ip: at.ip.next() }, "%switch-point", &[])
     }
 
@@ -60,9 +58,7 @@ impl Vm {
                 return onward;
             }
         }
-        let point: Ref<ReturnPoint> = at.ip.next().cast();
-        let callee = at.fp.above(point.size.into());
-        callee.set_return_point(point);
+        let callee = frame_above(at.fp, at.ip.next().cast());
         let frames = self.stack.capture(&mut self.heap, callee);
         if stepper.borrow_mut().stop(self, frames).is_break() {
             return self.raise(Limit::Interrupt.into(), self.underflow());

@@ -50,8 +50,7 @@ impl Vm {
 
     /// Traces the user's `procedure` under a `name`, or with none stops tracing it.
     pub fn set_trace(&mut self, procedure: Value, name: Option<&str>) {
-        let clauses = procedure.as_object(Kind::Cases).map(|it| it.as_slice().to_vec());
-        for closure in clauses.unwrap_or(vec![procedure]) {
+        for &closure in procedure.unpack(Kind::Cases) {
             let Some(proto) = closure.as_closure().map(Proto::of) else { continue };
             let key = self.trace_key(proto, || closure);
             let is_traced = match name {
@@ -103,9 +102,11 @@ impl Vm {
     }
 
     pub fn trace_return(&mut self, result: Value) -> Result<()> {
-        let several = result.as_object(Kind::Values);
-        let values = several.map_or(std::slice::from_ref(&result), |it| it.as_slice());
-        let values = values.iter().filter(|&&it| it != Value::UNSPECIFIED).take(VALUES_SHOWN);
+        let values = result
+            .unpack(Kind::Values)
+            .iter()
+            .filter(|&&it| it != Value::UNSPECIFIED)
+            .take(VALUES_SHOWN);
         let texts: String =
             values.map(|&it| format!(" {}", self.written(it, VALUE_CHARS))).collect();
         self.trace_step(&format!("→{texts}"), (-1, 0))

@@ -266,6 +266,14 @@ fn prompts_and_lazy_names_keep_their_shape() {
         ("(amb-let ((a (hole 1)) (b (+ a 1))) (- b))", "(amb-let ((a □) (b (+ a 1))) (- b))"),
         ("(amb-let ((a 1) (b (hole 2))) (+ a 5))", "(amb-let ((b □)) 6)"),
         (
+            "(amb-let ((a 1)) (define x (hole 2)) (- x a))",
+            "(amb-let ((a 1)) (let () (define x □) (- x a)))",
+        ),
+        (
+            "(let ((z 2)) (amb-let ((a 1)) a (hole 1) (- a) z))",
+            "(let ((z 2)) (amb-let ((a 1)) (begin □ (- a) z)))",
+        ),
+        (
             "(amb-let (((x y) (distinct-from '(p q)))) (list x (hole 1)))",
             "(amb-let ((x 'p) (y …)) (list 'p □))",
         ),
@@ -274,4 +282,11 @@ fn prompts_and_lazy_names_keep_their_shape() {
         let printed = output_of(&format!("{hole} {program}"));
         assert!(printed.starts_with(&format!("#<continuation {code}")), "{program} gave {printed}");
     }
+}
+
+#[test]
+fn an_amb_let_is_known_under_any_name() {
+    let program = "(import (scheme base) (scheme write) (rename (ambit search) (amb-let lazy)))
+                   (lazy ((a 1)) (list a (call/cc write)))";
+    assert_eq!(output_of(program), "#<continuation (amb-let ((a 1)) (list 1 □))>");
 }

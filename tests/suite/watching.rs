@@ -63,6 +63,21 @@ fn a_trace_names_captures_and_ends_with_its_command() {
 }
 
 #[test]
+fn a_trace_hides_how_the_library_captures_and_chooses() {
+    let trace = script(&["--trace"], "(all-solutions (guard (e (#t (fail))) (raise 1)))").stderr;
+    assert_eq!(trace, "failure (fail)  ; <stdin>:1\n");
+    let trace = script(&["--trace"], "(one-solution (a-permutation-of '(a b)))").stderr;
+    assert!(trace.starts_with("choice (a-permutation-of '(a b)) → a  ;"), "{trace}");
+}
+
+#[test]
+fn a_watched_loop_through_captures_keeps_few_frames() {
+    let program = "(let loop ((n 0)) (call/cc (lambda (k) (if (< n 60000) (loop (+ n 1)) n))))";
+    let mut command = ambit(&["--stats", "--max-memory", "8M", "-e", program]);
+    assert_eq!(finish(command.env_remove("AMBIT_GC_STRESS"), "").stdout, "60000\n");
+}
+
+#[test]
 fn a_deep_trace_keeps_its_lines_short() {
     let outcome = run(&["--trace", "-e", "(do ((i 0 (+ i 1))) ((= i 200)) (amb 1 2))"]);
     assert!(outcome.stderr.contains("[199] choice"));

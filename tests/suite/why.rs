@@ -226,6 +226,13 @@ fn the_clash_is_as_small_as_any() {
 }
 
 #[test]
+fn a_rerun_reads_the_program_as_the_first_run_did() {
+    let program = "(LET ((X (AMB 1 2))) (REQUIRE (> X 2)))";
+    let report = finish(&mut ambit(&["--fold-case", "--why", "-e", program]), "").stderr;
+    assert!(report.contains("since this test cannot hold"), "{report}");
+}
+
+#[test]
 fn a_host_hears_events_and_can_stop_the_run() {
     let (sender, heard) = std::sync::mpsc::channel();
     let mut engine = Engine::new();

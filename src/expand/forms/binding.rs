@@ -189,7 +189,7 @@ pub fn let_values(
         let spread = it.temporary();
         steps.push(Step::Bind(vec![(
             spread.clone(),
-            it.call_builtin("%spread-values", args, init)?,
+            it.call_builtin("%spread-values", args, init)?.plumbing(),
         )]));
         for (index, var) in vars.into_iter().enumerate() {
             let args = [Expr::local(&spread, init), Expr::immediate(index.into(), init)];

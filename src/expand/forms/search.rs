@@ -58,8 +58,9 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
         }
     }
     let (result, is_wide) = (it.temporary(), choose_the_rest.len() > MANY_NAMES);
-    choose_the_rest.insert(0, Step::Bind(vec![(result.clone(), it.body(body, form, &scope)?)]));
-    let mut rest = nest(choose_the_rest, Expr::local(&result, form), form);
+    let body = it.body(body, form, &scope)?;
+    let ending = nest(choose_the_rest, Expr::local(&result, form), form).plumbing();
+    let mut rest = Expr::bind(vec![(result, body)], ending, form).plumbing();
     if is_wide {
         // The names then live in one closure, and not in the frame that each choice copies.
         let thunk = Expr::new(ExprKind::Lambda(Lambda::new(Vec::new(), false, rest, form)), form);

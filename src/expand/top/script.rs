@@ -133,7 +133,7 @@ impl Expander<'_> {
             Item::Expression(written, form) => {
                 let expr = self.scanned(written, &form, &scope)?;
                 match self.printer {
-                    Some(printer) => self.call_builtin(printer, [expr], &form),
+                    Some(printer) => self.call_builtin(printer, [expr], &form).map(Expr::plumbing),
                     None => Ok(expr),
                 }
             }

@@ -1,6 +1,4 @@
 //! What one frame has yet to do, from its procedure's tree and its registers.
-//!
-//! Invariant: only live registers are read, since the others may hold stale pointers.
 
 use super::Shared;
 use super::lazy::Getter;
@@ -10,6 +8,7 @@ use crate::compile::{Code, Operand, Place, Proto, Site, Unit};
 use crate::expand::{Assignment, Expr, ExprKind, Ident, Lambda, Syntax, Var};
 use crate::heap::{Frame, Kind, Ref, Value};
 use crate::platform::deeper;
+use crate::sorting::sort_by_key;
 use crate::vm::Vm;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -42,22 +41,16 @@ fn parts(expr: &Expr) -> Vec<&Expr> {
     parts
 }
 
-/// Whether `target` is in `expr`. If so, the steps from it outwards are added to `path`.
-fn find<'a>(expr: &'a Expr, target: Ref<Expr>, path: &mut Vec<Step<'a>>) -> bool {
-    if Ref::to(expr) == target {
-        return true;
-    }
-    let parts = parts(expr);
-    let found = deeper(|| parts.iter().position(|part| find(part, target, path)));
-    path.extend(found.map(|index| Step { expr, parts, index }));
-    found.is_some()
-}
-
 /// The steps from the expression that `site` waits for out to the body of its procedure.
 pub fn path_to(site: &Site) -> Vec<Step<'_>> {
-    let mut path = Vec::new();
-    find(&site.proto.get().lambda.body, *site.inlined.first().unwrap_or(&site.expr), &mut path);
-    path
+    let path =
+        site.proto.get().lambda.body.path_to(site.inlined.first().unwrap_or(&site.expr).get());
+    let steps = path.windows(2).rev().map(|pair| {
+        let parts = parts(pair[0]);
+        let index = parts.iter().take_while(|&&part| !std::ptr::eq(part, pair[1])).count();
+        Step { expr: pair[0], parts, index }
+    });
+    steps.collect()
 }
 
 impl Step<'_> {
@@ -175,7 +168,7 @@ impl<'a, 'b> Waiting<'a, 'b> {
                 procedures.push(Term::List(vec![self.names.claim(var), self.lambda(lambda)]));
             }
         }
-        lazy.sort_by_key(|(name, _)| name.span.as_ref().map(|span| span.range().start));
+        sort_by_key(&mut lazy, |(name, _)| name.span.as_ref().map(|span| span.range().start));
         let variables = variables.into_iter().filter_map(|var| {
             let value = self.expression(self.value_of(var));
             if self.shared.substitutes && !var.assigned.get() {
@@ -195,9 +188,8 @@ impl<'a, 'b> Waiting<'a, 'b> {
             .collect()
     }
 
-    fn register(&self, register: u16) -> Option<Value> {
-        let (frame, site, _) = self.frame?;
-        site.info.is_live(register.into()).then(|| frame.get(register.into()))
+    fn read(&self, place: Place) -> Option<Value> {
+        self.frame.and_then(|(frame, site, _)| site.read(frame, place))
     }
 
     /// `None` if nothing will read it.
@@ -208,11 +200,7 @@ impl<'a, 'b> Waiting<'a, 'b> {
 
     /// For an assigned variable, its cell.
     pub fn held(&self, var: &Var) -> Option<Value> {
-        let in_frame = || match *self.frame?.2.places.get(&Ref::to(var))? {
-            Place::Register(register) => self.register(register),
-            Place::Immediate(value) => Some(value),
-            Place::Free(index) => Some(self.register(0)?.as_closure()?.free(index.into())),
-        };
+        let in_frame = || self.read(*self.frame?.2.places.get(&Ref::to(var))?);
         self.captured.get(&Ref::to(var)).copied().or_else(in_frame)
     }
 
@@ -242,7 +230,7 @@ impl<'a, 'b> Waiting<'a, 'b> {
         let operand =
             self.frame.and_then(|(.., code)| code.operands.iter().find(|it| it.0 == Ref::to(expr)));
         let value = operand.and_then(|(_, operand)| match *operand {
-            Operand::Register(register) => self.register(register),
+            Operand::Register(register) => self.read(Place::Register(register)),
             Operand::Immediate(value) => Some(value),
             Operand::Slot(slot) => Some(Ref::get(slot).get()),
         });

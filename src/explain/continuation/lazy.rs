@@ -42,14 +42,13 @@ impl<'a> Waiting<'a, '_> {
     /// The layer for `step`, if it is the `amb-let`'s own: it runs the body, and then it chooses
     /// the names that are left, and gives the body's value.
     pub fn amb_let_step(&mut self, step: &Step<'a>) -> Option<Term<'a>> {
-        step.expr.source.head().filter(|head| head.name() == "amb-let")?;
-        let (last, rest) = step.parts.split_last()?;
+        let (last, rest) = step.parts.split_last().filter(|_| step.expr.is_plumbing)?;
         match (&step.expr.kind, last.var()) {
             (ExprKind::Let(bindings, _), _) => {
                 self.survey(bindings.iter().map(|(var, _)| var), [*last]);
                 Some(Term::Hole)
             }
-            (ExprKind::Sequence(_), Some(result)) if self.getter_called(rest[0]).is_some() => {
+            (ExprKind::Sequence(_), Some(result)) => {
                 self.survey([result], rest[step.index..].iter().copied());
                 Some(self.expression(self.value_of(result)))
             }

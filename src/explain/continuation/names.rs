@@ -8,6 +8,7 @@ use super::term::{Name, Term};
 use crate::expand::{Datum, Expr, ExprKind, Ident, Syntax, Var};
 use crate::heap::Ref;
 use crate::platform::deeper;
+use crate::sorting::sort_by_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -83,7 +84,7 @@ impl<'a> Names<'a> {
     /// Numbers the names that would capture another, or something that `is_global`.
     pub fn settle(&mut self, is_global: impl Fn(&str) -> bool) {
         let mut uses = FxHashMap::<&str, usize>::default();
-        self.claimed.sort_by_key(|(_, is_alias)| *is_alias);
+        sort_by_key(&mut self.claimed, |(_, is_alias)| *is_alias);
         for (name, is_alias) in self.claimed.iter().filter(|it| it.0.value.get().is_none()) {
             let spelling = name.symbol.name();
             let is_taken = is_global(spelling) || (*is_alias && self.spellings.contains(spelling));

@@ -22,8 +22,7 @@ fn builtin_call(expr: &Expr) -> Option<(&'static str, &[Expr])> {
 /// Whether `expr` only takes values apart: those of an init of a `let-values`, or those that a
 /// `#lang` prints.
 pub fn only_spreads(expr: &Expr) -> bool {
-    let spreads = |name| matches!(name, "%spread-values" | "%print-as-sicp" | "%print-as-racket");
-    expr.written.is_none() && builtin_call(expr).is_some_and(|(name, _)| spreads(name))
+    expr.is_plumbing && expr.operator().is_some()
 }
 
 /// The start of the user's call of the library, such as `map f`, if `call` is one.

@@ -5,6 +5,7 @@
 
 use super::record::{Record, What};
 use super::shape;
+use crate::source::Span;
 
 /// Up to so many branches of one choice keep a fold each, and so their labels.
 const FEW: usize = 20;
@@ -73,8 +74,7 @@ fn shorten_paths(records: &mut [Record], kept: &mut [bool], is_open: &[bool], is
 
 /// Replaces the records that are not open with folds, and gives where each record has gone.
 fn gather(records: &mut Vec<Record>, kept: &[bool], is_open: &[bool]) -> Vec<usize> {
-    let mut parts = vec![0; records.len()];
-    (1..records.len()).filter(|&it| kept[it]).for_each(|it| parts[records[it].parent] += 1);
+    let parts = shape::count_parts(records, kept);
     // The fold that is the latest part of each record, if one is.
     let (mut moved, mut latest_fold) = (vec![0; records.len()], vec![None; records.len()]);
     for (index, record) in std::mem::take(records).into_iter().enumerate() {
@@ -91,8 +91,7 @@ fn gather(records: &mut Vec<Record>, kept: &[bool], is_open: &[bool]) -> Vec<usi
                 parent
             }
             (true, false) => {
-                let is_point =
-                    matches!(records[parent].what, What::Choice { .. } | What::Capture { .. });
+                let is_point = records[parent].is_point();
                 let shared =
                     latest_fold[old_parent].filter(|_| parts[old_parent] > FEW || !is_point);
                 let fold = shared.unwrap_or_else(|| {
@@ -115,18 +114,17 @@ impl Record {
     fn absorb(&mut self, record: &Record, is_part: bool) {
         let What::Fold(fold) = &mut self.what else { unreachable!("only a fold takes records") };
         let mut branches = 1;
+        let mut add_cuts = |site: &Span, count: u64| match fold.cuts.get_mut(site) {
+            Some(total) => *total += count,
+            None => _ = fold.cuts.insert(site.clone(), count),
+        };
         match &record.what {
             What::Cut(cut) if cut.is_failure => {
-                cut.shown()
-                    .into_iter()
-                    .for_each(|it| *fold.cuts.entry(it.clone()).or_default() += 1);
+                cut.shown().into_iter().for_each(|it| add_cuts(it, 1))
             }
             What::Fold(other) => {
                 branches = other.branches;
-                other
-                    .cuts
-                    .iter()
-                    .for_each(|(it, count)| *fold.cuts.entry(it.clone()).or_default() += count);
+                other.cuts.iter().for_each(|(it, &count)| add_cuts(it, count));
             }
             _ => {}
         }

@@ -8,9 +8,9 @@ use crate::explain::{continuation, words};
 use crate::heap::{Frames, Value};
 use crate::source::Span;
 use crate::vm::unknown::Decision;
-use crate::vm::{Event, Moment, Observer, Vm, waiting_site};
+use crate::vm::{Event, Moment, Vm, waiting_site};
 use rustc_hash::FxHashMap;
-use std::ops::ControlFlow;
+
 use std::rc::Rc;
 
 const DETAIL_CHARS: usize = 400;
@@ -135,10 +135,10 @@ impl Recorder {
     }
 
     /// The record of `id`, which is added to the current branch if this is the first news of it.
-    fn point(&mut self, id: u64, what: What, site: Option<&crate::expand::Syntax>) -> usize {
+    fn point(&mut self, id: u64, what: What, site: Option<&Span>) -> usize {
         *self.ids.entry(id).or_insert_with(|| {
-            let site = site.and_then(|it| it.span.clone());
-            self.records.push(Record { site, ..Record::new(what, self.here.branch) });
+            self.records
+                .push(Record { site: site.cloned(), ..Record::new(what, self.here.branch) });
             self.records.len() - 1
         })
     }
@@ -221,10 +221,8 @@ impl Recorder {
         self.next_fold = self.next_fold.max(2 * self.records.len());
         self.has_folded = true;
     }
-}
 
-impl Observer for Recorder {
-    fn notice(&mut self, vm: &Vm, moment: &Moment) -> ControlFlow<()> {
+    pub fn notice(&mut self, vm: &Vm, moment: &Moment) {
         let news = self.follower.follow(vm, moment);
         let follows_decision = self.has_just_decided;
         self.has_just_decided = matches!(moment.event, Event::Alternative { value, .. } if Decision::of(value).is_some());
@@ -267,6 +265,5 @@ impl Observer for Recorder {
         if self.records.len() > self.next_fold {
             self.fold(vm);
         }
-        ControlFlow::Continue(())
     }
 }

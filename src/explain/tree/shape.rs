@@ -5,7 +5,9 @@
 
 use super::record::{Record, What};
 use super::{Counts, Kind, Node, Tree};
+use crate::explain::outcome::Operand;
 use crate::explain::words;
+use crate::sorting::sort_by_key;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 
@@ -44,6 +46,13 @@ pub fn bypass_the_rest(records: &mut [Record], kept: &[bool]) {
     }
 }
 
+/// How many of the `kept` records each record is the parent of.
+pub fn count_parts(records: &[Record], kept: &[bool]) -> Vec<usize> {
+    let mut parts = vec![0; records.len()];
+    (1..records.len()).filter(|&it| kept[it]).for_each(|it| parts[records[it].parent] += 1);
+    parts
+}
+
 /// The branches and collectors that no event ended.
 pub fn unended(records: &[Record], kept: &[bool]) -> Vec<usize> {
     let mut has_ended = vec![false; records.len()];
@@ -68,6 +77,11 @@ pub fn leaf(records: &[Record], index: usize) -> Record {
 impl Record {
     pub fn is_branch(&self) -> bool {
         matches!(self.what, What::Branch { .. })
+    }
+
+    /// Whether its parts are branches.
+    pub fn is_point(&self) -> bool {
+        matches!(self.what, What::Choice { .. } | What::Capture { .. })
     }
 
     pub fn ends_branch(&self) -> bool {
@@ -128,12 +142,8 @@ pub fn tree(mut records: Vec<Record>, last: (usize, What), error: Option<String>
     records.extend(leaves.into_iter().chain(ending.map(|it| Record::new(last.1, it))));
     kept.resize(records.len(), true);
 
-    let mut parts = vec![0_usize; records.len()];
-    (1..records.len()).filter(|&it| kept[it]).for_each(|it| parts[records[it].parent] += 1);
-    let is_point: Vec<_> = records
-        .iter()
-        .map(|it| matches!(it.what, What::Choice { .. } | What::Capture { .. }))
-        .collect();
+    let parts = count_parts(&records, &kept);
+    let is_point: Vec<_> = records.iter().map(Record::is_point).collect();
     let root = Node { kind: Kind::Sequence, ..Node::default() };
     let (mut nodes, mut node_of, mut sites) =
         (vec![root], vec![0; records.len()], Sites::default());
@@ -181,13 +191,14 @@ fn fill(node: &mut Node, record: Record, sites: &mut Sites) {
             node.site = cut.site.as_ref().map(|span| sites.number(span));
             node.caller = cut.caller.as_ref().map(|span| sites.number(span));
             if let Some((call, operands)) = &cut.operands {
-                (node.test, node.operands) = (words::form(call), operands.clone());
+                node.test = words::form(call);
+                node.operands = operands.iter().map(Operand::text).collect();
             }
             return node.kind = if cut.is_failure { Kind::Failure } else { Kind::Backtrack };
         }
         What::Fold(fold) => {
             let mut cuts = Vec::from_iter(fold.cuts);
-            cuts.sort_by_key(|(span, count)| (span.range().start, *count));
+            sort_by_key(&mut cuts, |(span, count)| (span.range().start, *count));
             node.cuts = cuts.iter().map(|(span, count)| (sites.number(span), *count)).collect();
             node.label.push_str(&record.text);
             node.branches = fold.branches;

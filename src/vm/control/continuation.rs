@@ -4,11 +4,12 @@
 //! choices and no place on the trail, so a jump leaves the search as it is, unless it escapes from
 //! a collector.
 
+use super::watched::watched_parts;
 use super::{Dynamic, Errand};
 use crate::compile::Proto;
 use crate::fault::Result;
 use crate::heap::{Closure, Frames, Ref, Value};
-use crate::vm::events::watched_parts;
+
 use crate::vm::{At, Vm};
 
 #[inline(always)]

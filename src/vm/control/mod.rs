@@ -25,12 +25,14 @@
 //! - `dynamic` and `parameter`: the dynamic state.
 //! - `prompt`: `reset`, `shift` and generators.
 //! - `journey`: a jump that passes winds or collectors.
+//! - `watched`, which may be skipped: what `--trace` and its kin add to a capture and a jump.
 
 mod continuation;
 mod dynamic;
 mod journey;
 mod parameter;
 mod prompt;
+mod watched;
 
 pub use dynamic::{Dynamic, NewDynamic};
 pub use journey::Errand;

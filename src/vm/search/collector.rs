@@ -118,7 +118,7 @@ impl Vm {
             let (id, frames) = (self.heap.identity(collector.into()), collector.frames());
             // A collector in tail position leaves no frame, but its thunk has its span.
             let thunk = Vm::clauses(collector.thunk()).pop().map(|code| &code.get().lambda.source);
-            let site = thunk.filter(|form| form.span.is_some()).or_else(|| waiting_site(frames));
+            let site = thunk.and_then(|form| form.span.as_ref()).or_else(|| waiting_site(frames));
             self.tell(Event::Enter { id }, site, frames);
         }
         let clock = self.tick_clock();

@@ -114,6 +114,8 @@ fn a_seed_repeats_a_run() {
 fn the_order_option_applies_to_collectors_alone() {
     let forms = "(list (amb (amb 1 2) 3) (all-solutions (amb (amb 1 2) 3)))";
     assert_eq!(run(&["--order", "breadth-first", "-e", forms]).stdout, "(1 (3 1 2))\n");
+    let forms = "(all-solutions (let ((cost (amb 3 1 2))) (spend cost) cost))";
+    assert_eq!(run(&["--order", "cheapest-first", "-e", forms]).stdout, "(1 2 3)\n");
 }
 
 #[test]

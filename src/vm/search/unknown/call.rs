@@ -10,16 +10,9 @@ use super::natives::{Reply, Treatment, objection};
 use super::plain::{plain, unknowns_in};
 use crate::compile::{Code, Op, Site};
 use crate::fault::{Cause, Fault, Result};
-use crate::heap::{Frame, Frames, Ref, ReturnPoint, Value};
+use crate::heap::{Frames, Ref, ReturnPoint, Value};
 use crate::vm::control::Dynamic;
-use crate::vm::{At, Vm};
-
-/// A new frame above `caller`, which waits at `point`.
-fn frame_above(caller: Frame, point: Ref<ReturnPoint>) -> Frame {
-    let fp = caller.above(point.size.into());
-    fp.set_return_point(point);
-    fp
-}
+use crate::vm::{At, Vm, frame_above};
 
 impl Vm {
     /// Carries out an instruction of which `might_mistake` holds.

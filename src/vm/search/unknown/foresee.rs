@@ -407,13 +407,8 @@ impl Foresight<'_> {
                 Step::Stuck
             };
         }
-        let clauses =
-            callee.as_object(Kind::Cases).map_or(std::slice::from_ref(&callee), |it| it.as_slice());
-        match clauses
-            .iter()
-            .filter_map(|it| it.as_closure())
-            .find(|&it| Proto::of(it).accepts(count))
-        {
+        let mut clauses = callee.unpack(Kind::Cases).iter().filter_map(|it| it.as_closure());
+        match clauses.find(|&it| Proto::of(it).accepts(count)) {
             Some(closure) => self.enter(way, Proto::of(closure), closure.into(), args),
             None => Step::Stuck,
         }

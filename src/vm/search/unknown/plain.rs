@@ -3,7 +3,7 @@
 use super::domain::Var;
 use super::sum::{Sum, is_unknown};
 use crate::compile::Proto;
-use crate::expand::Expr;
+
 use crate::fault::Result;
 use crate::heap::table::Table;
 use crate::heap::{Heap, Kind, Value};
@@ -25,17 +25,12 @@ fn add_elements(value: Value, parts: &mut Vec<Value>) {
     }
 }
 
-fn add_globals(expr: &Expr, parts: &mut Vec<Value>) {
-    parts.extend(expr.global().map(|global| global.slot.get()));
-    expr.each_child(|child| add_globals(child, parts));
-}
-
 /// The same for all that code can read through `value`.
 fn add_reachable(value: Value, parts: &mut Vec<Value>) {
     if let Some(closure) = value.as_closure() {
         parts.extend((0..closure.free_count()).map(|index| closure.free(index)));
         if !Proto::of(closure).unit().is_library {
-            add_globals(&Proto::of(closure).lambda.body, parts);
+            Proto::of(closure).lambda.body.add_globals(parts);
         }
     } else if let Some(entries) = Table::of(value).map(Table::entries) {
         parts.extend(entries.flat_map(|entry| [entry.key(), entry.value()]));

@@ -6,10 +6,11 @@
 use super::decide::Decision;
 use super::domain::{Range, Var};
 use super::sum::{bounds_of, is_unknown};
-use crate::compile::{Code, Place, Site, Unit, Verdict};
+use crate::compile::{Place, Site, Unit, Verdict};
 use crate::expand::{Binding, Ident};
 use crate::heap::{External, Frames, Ref, Value};
-use crate::vm::error::user_calls_of;
+use crate::sorting::sort_by_key;
+use crate::vm::frames::calls_at;
 use crate::vm::{At, Event, Vm};
 use std::rc::Rc;
 
@@ -73,19 +74,14 @@ impl Vm {
         for var in args.iter().filter_map(|&it| Var::of(it)).filter(|it| !it.name().is_true()) {
             let local = self.stack.callers(at.fp).take(FEW).find_map(|(frame, point)| {
                 let site = Some(Site::of(point)).filter(|it| !it.proto.unit().is_library)?;
-                let mut holders = Code::around(site.op).places.iter().filter(|(name, place)| {
-                    let holds = |it: usize| site.info.is_live(it) && frame.get(it) == var.into();
-                    let is_parameter =
-                        site.proto.lambda.parameters.iter().any(|it| Ref::to(&**it) == **name);
-                    matches!(name.name, Ident::Plain(_))
-                        && !is_parameter
-                        && matches!(place, Place::Register(it) if holds((*it).into()))
+                let is_parameter = |it: &_| {
+                    site.proto.lambda.parameters.iter().any(|other| std::ptr::eq(&**other, it))
+                };
+                let holder = site.holder(frame, var.into(), |it, place| {
+                    matches!((&it.name, place), (Ident::Plain(_), Place::Register(_)))
+                        && !is_parameter(it)
                 });
-                // Variables of disjoint scopes may share a register, and then the name is in doubt.
-                holders
-                    .next()
-                    .filter(|_| holders.next().is_none())
-                    .map(|it| it.0.name.name().to_string())
+                Some(holder?.name.name().to_string())
             });
             let holds =
                 |it: &Binding| matches!(it, Binding::Global(it) if it.slot.get() == var.into());
@@ -100,7 +96,7 @@ impl Vm {
     /// Tells of the program's own unknowns that have been narrowed.
     pub(super) fn tell_narrowed(&mut self) {
         let mut vars = std::mem::take(&mut self.unknowns.narrowed);
-        vars.sort_unstable_by_key(|var| var.born());
+        sort_by_key(&mut vars, |var| var.born());
         vars.dedup();
         let shown = vars
             .iter()
@@ -120,10 +116,7 @@ impl Vm {
 
     /// Fails from `at`, for which the constraint of `origin` is to blame, if that is known.
     pub(super) fn fail_for(&mut self, origin: Option<Rc<Origin>>, at: At) -> At {
-        let sites = origin.iter().flat_map(|it| &it.sites).map(|site| site.get());
-        let calls =
-            sites.flat_map(|site| user_calls_of(site).map(|it| (it.0.get(), site.proto.get())));
-        let calls = Vec::from_iter(calls);
+        let calls = calls_at(origin.iter().flat_map(|it| &it.sites).map(|site| site.get()));
         let Some(&(test, _)) = calls.first() else { return self.fail(at) };
         self.statistics.failures += 1;
         self.tell(
@@ -131,7 +124,7 @@ impl Vm {
             None,
             Frames::NONE,
         );
-        self.tell(Event::Failure, Some(&test.source), Frames::NONE);
+        self.tell(Event::Failure, test.source.span.as_ref(), Frames::NONE);
         self.backtrack(at)
     }
 }

@@ -1,4 +1,4 @@
-//! The arguments of the calls in a backtrace.
+//! A backtrace: the calls that were waiting at an error, with their arguments.
 //!
 //! A frame keeps no argument alive that it has finished with, or a loop over a stream would hold on
 //! to its head. The register is still good to read, since a collection that would leave it stale
@@ -7,19 +7,87 @@
 use super::{At, Vm};
 use crate::compile::{Op, Operand, Site};
 use crate::expand::{Expr, Lambda};
-use crate::heap::{Frame, Kind, Ref, Value};
+use crate::fault::{Call, Cause, Fault};
+use crate::heap::{Frame, Kind, Limit, Ref, Value};
 use crate::printer::one_line;
 use rustc_hash::FxHashMap;
 
+/// The most lines of a backtrace, after repeats have been folded.
+const BACKTRACE_LINES: usize = 32;
+/// A stack of this many frames is the likely reason why memory ran out.
+const RUNAWAY_DEPTH: usize = 10_000;
 const ARGUMENTS_SHOWN: usize = 6;
 const ARGUMENT_CHARS: usize = 24;
 /// Only so many of the innermost frames are looked at.
 const MOST_FRAMES: usize = 10_000;
 
 /// The frames that wait at each expression, and how many procedures are inlined around it there.
-pub(super) type Waiters = FxHashMap<Ref<Expr>, Vec<(Frame, &'static Site, usize)>>;
+type Waiters = FxHashMap<Ref<Expr>, Vec<(Frame, &'static Site, usize)>>;
+
+/// `sites` with a count for each, in which one that comes again soon is counted and not listed.
+/// There may be a hundred million, so this does little with each.
+fn counted(sites: impl Iterator<Item = &'static Site>) -> Vec<(&'static Site, usize)> {
+    const SOON: usize = 12;
+    let mut counts = Vec::<(&Site, usize)>::new();
+    for site in sites {
+        match counts.iter_mut().rev().take(SOON).find(|it| std::ptr::eq(it.0, site)) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((site, 1)),
+        }
+        if counts.len() > 4 * RUNAWAY_DEPTH {
+            break;
+        }
+    }
+    counts
+}
 
 impl Vm {
+    pub(super) fn add_backtrace(&self, fault: &mut Fault, at: At) {
+        let (mut lines, mut depth) = (Vec::<(&Expr, Option<&str>, usize)>::new(), 0);
+        let calls = counted(self.sites(at))
+            .into_iter()
+            .flat_map(|(site, count)| site.named_user_exprs().map(move |call| (call, count)));
+        for ((expr, name), count) in calls {
+            depth += count;
+            // Mutual recursion folds too: a call seen among the last few lines is a repeat.
+            match lines
+                .iter()
+                .rposition(|line| std::ptr::eq(line.0, expr))
+                .filter(|index| lines.len() - index <= 4)
+            {
+                Some(index) => lines[index].2 += count,
+                None if lines.len() < BACKTRACE_LINES => lines.push((expr, name, count)),
+                None if depth > RUNAWAY_DEPTH => break,
+                None => {}
+            }
+        }
+        if let Cause::Limit(Limit::Memory) = fault.cause
+            && fault.help.is_none()
+        {
+            let busiest = lines.iter().max_by_key(|line| line.2).filter(|_| depth > RUNAWAY_DEPTH);
+            if let Some((call, name, _)) = busiest {
+                fault.message = format!(
+                    "the memory limit was reached by deep recursion in {}",
+                    name.map_or("a procedure".into(), |it| format!("`{it}`"))
+                );
+                fault.span = call.source.span.clone();
+                fault.help = Some("does the recursion have a case that stops, and does each call get closer to it?".into());
+            }
+        }
+        let waiters = self.waiters(at);
+        fault.backtrace.extend(lines.into_iter().filter_map(|(expr, name, repeats)| {
+            Some(Call {
+                procedure: name.map(str::to_string),
+                with_arguments: name.map_or(Vec::new(), |name| {
+                    self.calls_at(&waiters, Ref::to(expr), name, repeats)
+                }),
+                span: expr.source.span.clone()?,
+                repeats,
+            })
+        }));
+        fault.backtrace.truncate(BACKTRACE_LINES);
+    }
+
     /// `(name argument …)`, with `…` for an argument that is gone and for those past the `most`th.
     pub(super) fn call_text(
         &self,
@@ -35,7 +103,7 @@ impl Vm {
         format!("({})", words.join(" "))
     }
 
-    pub(super) fn waiters(&self, at: At) -> Waiters {
+    fn waiters(&self, at: At) -> Waiters {
         // At any other instruction, such as a tail call, the frame may be another's by now.
         let has_frame = |site: &&Site| {
             site.builtin.is_some()
@@ -54,7 +122,7 @@ impl Vm {
 
     /// The calls of `name` that wait at `expr`: the innermost, and the outermost if that is
     /// another and all `repeats` of them are known.
-    pub(super) fn calls_at(
+    fn calls_at(
         &self,
         waiters: &Waiters,
         expr: Ref<Expr>,

@@ -8,12 +8,13 @@ use crate::expand::{Expr, ExprKind};
 use crate::heap::{Ref, Value};
 use crate::source::Span;
 use crate::vm::Call;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// A place at which branches end.
-#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Place {
+    /// The places of a run are numbered in the order that they were first met.
+    pub number: usize,
     /// The `require`, or whatever else failed.
     pub site: Span,
     /// The user's line: the outermost call of a helper that makes just this test, or else `site`.
@@ -35,23 +36,45 @@ pub enum Way {
 }
 
 impl Place {
-    pub fn plain(site: Span) -> Place {
-        Place { form: site.clone(), site, within: None, way: Way::Plain }
+    /// Whether `span` is a part of the test, or of the user's line.
+    pub fn holds(&self, span: &Span) -> bool {
+        self.site.contains(span) || self.form.contains(span)
+    }
+}
+
+/// Each place is made once, since a search may come to it millions of times.
+#[derive(Default)]
+pub struct Places {
+    pub all: Vec<Rc<Place>>,
+    /// A span is known here by where its text lies, which the place keeps alive.
+    numbers: FxHashMap<([Option<*const str>; 3], Way), usize>,
+}
+
+impl Places {
+    fn get(&mut self, site: &Span, form: &Span, within: Option<&Span>, way: Way) -> Rc<Place> {
+        let texts = [Some(site), Some(form), within].map(|it| it.map(|it| &raw const *it.text()));
+        let number = *self.numbers.entry((texts, way)).or_insert(self.all.len());
+        if number == self.all.len() {
+            let (site, form, within) = (site.clone(), form.clone(), within.cloned());
+            self.all.push(Rc::new(Place { number, site, form, within, way }));
+        }
+        self.all[number].clone()
     }
 
-    fn new(test: &Test, form: &Expr, within: Option<&Expr>) -> Option<Place> {
-        let span = |expr: &Expr| expr.source.span.clone();
+    /// The place of a form that is in no helper.
+    pub fn at(&mut self, site: &Span, way: Way) -> Rc<Place> {
+        self.get(site, site, None, way)
+    }
+
+    fn of_test(&mut self, test: &Test, form: &Expr, within: Option<&Expr>) -> Option<Rc<Place>> {
+        let [site, form, within] =
+            [Some(test.expr), Some(form), within].map(|it| it?.source.span.as_ref());
         let way = test.way_to_fail().map_or(Way::Require, |name| Way::Call(name.value()));
-        Some(Place {
-            site: span(test.expr)?,
-            form: span(form)?,
-            within: within.and_then(span),
-            way,
-        })
+        Some(self.get(site?, form?, within, way))
     }
 
     /// The place of the first of `calls`, which is a test or the call of a helper that makes one.
-    pub fn of(calls: &[Call]) -> Option<Place> {
+    pub fn of(&mut self, calls: &[Call]) -> Option<Rc<Place>> {
         let (&(mut form, _), mut within) = (calls.first()?, None);
         let test = Test::of(form)
             .or_else(|| <[_; 1]>::try_from(tests_of(calls[0])).ok().map(|[it]| it))?;
@@ -62,12 +85,7 @@ impl Place {
                 _ => within = Some(call.0),
             }
         }
-        Place::new(&test, form, within)
-    }
-
-    /// Whether `span` is a part of the test, or of the user's line.
-    pub fn holds(&self, span: &Span) -> bool {
-        self.site.contains(span) || self.form.contains(span)
+        self.of_test(&test, form, within)
     }
 }
 
@@ -90,20 +108,19 @@ impl Forms {
         }
     }
 
-    /// Every test in them, and in the procedures that they mention.
-    pub fn places(mut self) -> Vec<Place> {
-        let (mut places, mut index) = (Vec::new(), 0);
+    /// Adds every test in them, and in the procedures that they mention.
+    pub fn add_tests_to(mut self, places: &mut Places) {
+        let mut index = 0;
         while let Some(unit) = self.units.get(index).cloned() {
-            self.visit(&unit.protos[0].lambda.body, &unit, None, &mut places);
+            self.visit(&unit.protos[0].lambda.body, &unit, None, places);
             index += 1;
         }
-        places
     }
 
-    fn visit(&mut self, expr: &Expr, unit: &Unit, within: Option<&Expr>, places: &mut Vec<Place>) {
+    fn visit(&mut self, expr: &Expr, unit: &Unit, within: Option<&Expr>, places: &mut Places) {
         let tests = Test::of(expr).map_or_else(|| Test::of_helper(expr, unit), |it| vec![it]);
         match (&tests[..], trial::callee(expr, unit)) {
-            ([test], _) => places.extend(Place::new(test, expr, within)),
+            ([test], _) => _ = places.of_test(test, expr, within),
             ([_, ..], Some((body, unit))) => self.visit(body, unit, within.or(Some(expr)), places),
             _ => {}
         }
