@@ -111,18 +111,26 @@ impl Emitter<'_> {
         let direct =
             self.steady_value(global)?.and_then(|value| self.direct_callee(value, args.len()));
         // The caller of a library procedure keeps its frame, so that an error can point at the call.
+        let applied = (args.first().and_then(Expr::global))
+            .filter(|it| global.builtin.get() == Some("apply") && !it.changeable.get());
         let keeps_frame = match direct {
             Some(Callee::Native(_)) => true,
             _ if global.changeable.get() => false,
             Some(_) if target == Target::Return && self.calls_helper(expr) => true,
-            _ => (global.builtin.get()).is_some_and(|name| {
-                !self.unit.is_library && !name.starts_with('%') && !TAIL_CALLERS.contains(&name)
-            }),
+            _ if self.unit.is_library => false,
+            _ => applied
+                .unwrap_or(global)
+                .builtin
+                .get()
+                .is_some_and(|name| !name.starts_with('%') && !TAIL_CALLERS.contains(&name)),
         };
         let framed = (keeps_frame && target == Target::Return).then_some(Shape::Framed);
         let shape = self.shape(expr, inline.as_ref().map(|_| Shape::Scattered).or(framed));
         if direct.is_some() || inline.is_some() || keeps_frame {
             self.linker.rely(global, self.proto);
+        }
+        if let Some(applied) = applied.filter(|_| keeps_frame) {
+            self.linker.rely(applied, self.proto);
         }
         match (shape, inline, direct) {
             (Some(Shape::Scattered), plan, _) => {

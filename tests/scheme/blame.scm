@@ -25,6 +25,8 @@
 
 (check (name-in (lambda () (map vector-map (list +) '(1)))) 'vector-map)
 (check (name-in (lambda () (list (apply remove odd? '(1))))) 'remove)
+(check (name-in (lambda () (apply remove odd? '(1)))) 'remove)
+(check (name-in (lambda () (apply count odd? '(1)))) 'count)
 (check (name-in (lambda () (alist->hash-table '((1 . 2)) string=?))) 'alist->hash-table)
 (check (name-in (lambda () (apply + 1))) 'apply)
 (check (name-in (lambda () (eval 1 2))) 'eval)

@@ -89,6 +89,9 @@ fn every_tail_context_runs_in_constant_space() {
     }
     let through_eval = "(define (f n) (if (= n 0) 'done (eval `(f ,(- n 1))))) (write (f 100000))";
     assert_gives("4M", through_eval, "done");
+    let redefined = "(define (f n) (if (= n 0) 'done (apply count (list odd? (list n)))))
+        (f 1) (define (count pred list) (f (- (car list) 1))) (write (f 400000))";
+    assert_gives("4M", redefined, "done");
 }
 
 #[test]
