@@ -21,11 +21,14 @@ fn big(heap: &mut Heap, n: Value) -> Result<IBig> {
 fn logical(small: fn(i64, i64) -> i64, large: fn(IBig, IBig) -> IBig) -> impl Operation {
     move |heap: &mut Heap, a, b| match number::fixnums(a, b) {
         Some((m, n)) => Ok(Value::fixnum(small(m, n))),
-        None => {
-            let result = large(big(heap, a)?, big(heap, b)?);
-            number::integer(heap, result)
-        }
+        None => on_big(heap, a, b, large),
     }
+}
+
+#[inline(never)]
+fn on_big(heap: &mut Heap, a: Value, b: Value, operation: fn(IBig, IBig) -> IBig) -> Result<Value> {
+    let result = operation(big(heap, a)?, big(heap, b)?);
+    number::integer(heap, result)
 }
 
 /// The bits of `n` that differ from its sign.

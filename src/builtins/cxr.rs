@@ -9,8 +9,13 @@ fn follow(name: &'static str, start: Value) -> Result<Value> {
     let steps = &name.as_bytes()[1..name.len() - 1];
     steps.iter().try_rfold(start, |value, &step| match value.as_pair() {
         Some(pair) => Ok(if step == b'a' { pair.car() } else { pair.cdr() }),
-        None => Err(Fault::wrong_type(&format!("a pair that has a {name}"), start)),
+        None => Err(lacks(name, start)),
     })
+}
+
+#[cold]
+fn lacks(name: &str, value: Value) -> Fault {
+    Fault::wrong_type(&format!("a pair that has a {name}"), value)
 }
 
 macro_rules! compositions {

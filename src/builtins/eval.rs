@@ -3,8 +3,7 @@
 
 use crate::expand::{Env, Expander, Global, Host, Script, Syntax};
 use crate::fault::Result;
-use crate::heap::Frames;
-use crate::heap::{Str, Value};
+use crate::heap::{Frames, Str, Value};
 use crate::vm::{Event, Program, Vm, arguments, builtins};
 use std::rc::Rc;
 

@@ -45,7 +45,7 @@ pub static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
     }
 });
 
-pub static TOPICS: &[&[Native]] = &[
+static TOPICS: &[&[Native]] = &[
     control::NATIVES,
     eval::NATIVES,
     explain::NATIVES,

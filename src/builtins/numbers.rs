@@ -79,14 +79,14 @@ pub fn reduce<T: Argument>(
     // Floats round, so they are taken strictly from left to right.
     let exact = operands.iter().take_while(|&&operand| number::is_exact(operand)).count();
     let (front, back) = operands.split_at(exact.max(1));
-    let front = reduce_by_halves(&mut vm.heap, operation, front)?;
+    let front = reduce_by_halves(&mut vm.heap, &operation, front)?;
     fold(&mut vm.heap, operation, front, back)
 }
 
 /// Partial results are not collected until the builtin returns. Halving keeps most of them small.
 fn reduce_by_halves(
     heap: &mut Heap,
-    operation: impl Operation,
+    operation: &dyn Fn(&mut Heap, Value, Value) -> Result<Value>,
     operands: &[Value],
 ) -> Result<Value> {
     if operands.len() <= FEW {

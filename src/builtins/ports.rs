@@ -21,11 +21,12 @@ arguments! {
 }
 
 /// `port`, or else the current input port, if `content` can be read from it.
-#[inline(always)]
 pub fn input(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<InputPort>> {
     let value = port.or_else(|| vm.current_port(CURRENT_INPUT));
-    let port = value
-        .map_or_else(|| Ok(vm.world.ports.stdin().clone()), |value| Argument::check(vm, value))?;
+    let port = match value {
+        Some(value) => Argument::check(vm, value)?,
+        None => vm.world.ports.stdin().clone(),
+    };
     let port = match &vm.world.ports.rehearsal {
         Some(rehearsal) if Rc::ptr_eq(&port, vm.world.ports.stdin()) => rehearsal.stdin.clone(),
         _ => port,
@@ -35,11 +36,12 @@ pub fn input(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<InputP
 }
 
 /// `port`, or else the current output port, if `content` can be written to it.
-#[inline(always)]
 pub fn output(vm: &Vm, port: Option<Value>, content: Content) -> Result<Rc<OutputPort>> {
     let value = port.or_else(|| vm.current_port(CURRENT_OUTPUT));
-    let port = value
-        .map_or_else(|| Ok(vm.world.ports.stdout().clone()), |value| Argument::check(vm, value))?;
+    let port = match value {
+        Some(value) => Argument::check(vm, value)?,
+        None => vm.world.ports.stdout().clone(),
+    };
     check_usable(&port.borrow().status, content, value)?;
     match &vm.world.ports.rehearsal {
         Some(rehearsal) if port.borrow().contents().is_none() => Ok(rehearsal.sink.clone()),

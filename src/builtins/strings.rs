@@ -1,10 +1,10 @@
 //! Strings.
 
-use super::chars::folded;
 use super::lists::list_of;
 use super::sequences::{afford, chain, concatenate, destination, part, place, range, total_len};
 use crate::fault::{Fault, Result};
 use crate::heap::{Str, Value};
+use crate::reader::folded;
 use crate::vm::{Argument, List, Vm, builtins};
 use std::cmp::Ordering;
 

@@ -4,13 +4,13 @@
 //! builtins here `(hash stored . key)` in place of `key`, where `stored` is the very object that
 //! the table has for it, if it has one.
 
-use super::chars::folded;
 use super::equality::{equal, equal_hash, eqv_hash};
 use super::lists::reserve_pairs;
 use crate::fault::{Fault, Result};
 use crate::heap::table::{self, Entry, Table};
 use crate::heap::{Heap, Pair, Str, Value};
 use crate::number::eqv;
+use crate::reader::folded;
 use crate::vm::{Argument, Procedure, Vm, arguments, builtins};
 use std::hash::{Hash, Hasher};
 

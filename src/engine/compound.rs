@@ -93,9 +93,8 @@ impl<'c> Context<'c> {
             .then(|| new_equal_table(self.vm))
             .transpose()
             .map_err(Error::plain)?;
-        for (key, value) in
-            map.raw.items().filter_map(heap::Value::as_pair).map(|it| (it.car(), it.cdr()))
-        {
+        for entry in map.raw.items().filter_map(heap::Value::as_pair) {
+            let (key, value) = (entry.car(), entry.cdr());
             let is_new = match seen {
                 None => entries.iter().all(|entry| entry.0.raw != key),
                 Some(seen) => {

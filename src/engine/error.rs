@@ -1,14 +1,16 @@
 //! The error that a host sees, and that its functions give.
 
 use super::Handle;
-use super::report::Report;
+use super::excerpt::Excerpts;
 use crate::fault::{Cause, Fault};
 use crate::heap::Limit;
+use crate::printer::one_line;
 use crate::source::{Source, Span};
-use crate::vm::Vm;
+use crate::vm::{LONGEST_WORDS, Vm};
 use std::error::Error as StdError;
 use std::fmt;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 /// What this crate's fallible functions return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,7 +32,10 @@ pub struct Error(pub(super) Box<Parts>);
 pub(super) struct Parts {
     /// It holds no values: those are in `irritants`.
     pub fault: Fault,
-    pub report: Report,
+    /// Worked out while its values and its engine are at hand.
+    message: String,
+    /// Made at first use, since most errors that a host handles are never shown.
+    pub excerpts: OnceLock<Excerpts>,
     irritants: Vec<Handle>,
     /// Whether it has ended a run.
     pub is_final: bool,
@@ -139,12 +144,12 @@ impl Error {
         let lines_before = line.saturating_sub(1).min(i32::MAX as usize);
         let [start, end] =
             [range.start, range.end.max(range.start)].map(|index| text.floor_char_boundary(index));
-        let Parts { fault, report, .. } = &mut *self.0;
+        let Parts { fault, excerpts, .. } = &mut *self.0;
         fault.span = Some(Span::new(&Source::after(lines_before, name, text), start..end));
         if let Cause::General | Cause::Argument = fault.cause {
             fault.cause = Cause::Read;
         }
-        report.move_away();
+        excerpts.take();
         self
     }
 
@@ -184,7 +189,7 @@ impl Error {
 
     /// The message, with the values at fault. `Display` writes the same.
     pub fn message(&self) -> &str {
-        &self.0.report.message
+        &self.0.message
     }
 
     /// The value that the script raised, if that was not an error object.
@@ -224,21 +229,22 @@ impl Error {
 
     /// `fault`, to be shown.
     pub(crate) fn new(vm: &Vm, fault: &Fault) -> Error {
-        let (report, mut fault) = (Report::new(vm, fault), fault.clone());
+        let (message, mut fault) = (vm.message(fault), fault.clone());
         fault.irritants.clear();
-        Error::assemble(fault, report)
+        Error::assemble(fault, message)
     }
 
     /// This error, with `prefix` before its message.
     #[cfg(feature = "serde")]
     pub(super) fn prefixed(mut self, prefix: &str) -> Error {
         self.0.fault.message.insert_str(0, prefix);
-        self.0.report.message.insert_str(0, &Report::plain(prefix).message);
+        self.0.message.insert_str(0, &one_line(prefix, LONGEST_WORDS));
         self
     }
 
-    fn assemble(fault: Fault, report: Report) -> Error {
-        Error(Box::new(Parts { fault, report, irritants: Vec::new(), is_final: false }))
+    fn assemble(fault: Fault, message: String) -> Error {
+        let (excerpts, irritants) = Default::default();
+        Error(Box::new(Parts { fault, message, excerpts, irritants, is_final: false }))
     }
 
     /// `fault`, with handles on its values.
@@ -253,8 +259,8 @@ impl Error {
     #[cold]
     pub(super) fn plain(fault: impl Into<Fault>) -> Error {
         let fault = fault.into();
-        let report = Report::plain(&fault.message);
-        Error::assemble(fault, report)
+        let message = one_line(&fault.message, LONGEST_WORDS);
+        Error::assemble(fault, message)
     }
 
     /// The fault to raise in `vm`. The error of some other run is just the host's own to this one:
@@ -267,7 +273,7 @@ impl Error {
             }
             _ => {
                 let message = self.to_string();
-                Fault::of(Cause::Host(std::sync::Arc::new(self)), message)
+                Fault::of(Cause::Host(Arc::new(self)), message)
             }
         }
     }

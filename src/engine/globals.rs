@@ -49,7 +49,7 @@ impl Engine {
 
 pub(super) fn define(vm: &mut Vm, name: &str, value: Value) {
     hide_guesses(vm);
-    let name = Ident::Plain(vm.heap.symbol(name));
+    let name = Ident::spelt(&mut vm.heap, name);
     let global = vm.names.interaction.redeclare(&mut vm.heap, &name);
     vm.define(&global, value);
 }

@@ -2,35 +2,11 @@
 
 use super::Error;
 use super::excerpt::Excerpts;
-use crate::fault::Fault;
+
 use crate::printer::one_line;
-use crate::vm::{LONGEST_WORDS, Vm};
+use crate::vm::LONGEST_WORDS;
 use miette::{Diagnostic, LabeledSpan, SourceCode};
 use std::fmt::Display;
-use std::sync::OnceLock;
-
-/// What an error shows, worked out while its values and its engine are at hand.
-pub(super) struct Report {
-    pub message: String,
-    /// Made at first use, since most errors that a host handles are never shown.
-    excerpts: OnceLock<Excerpts>,
-}
-
-impl Report {
-    pub fn new(vm: &Vm, fault: &Fault) -> Report {
-        Report { message: vm.message(fault), excerpts: OnceLock::new() }
-    }
-
-    /// The same with no engine, for an error that the host is making.
-    pub fn plain(message: &str) -> Report {
-        Report { message: one_line(message, LONGEST_WORDS), excerpts: OnceLock::new() }
-    }
-
-    /// Forgets the source that was quoted, since the error has moved.
-    pub fn move_away(&mut self) {
-        self.excerpts.take();
-    }
-}
 
 impl Error {
     /// The source around the error's own place, and then around each of its notes.
@@ -38,7 +14,7 @@ impl Error {
         let fault = &self.0.fault;
         let notes = fault.notes.iter().map(|(span, _)| span);
         let spans = [fault.span.as_ref()?].into_iter().chain(notes);
-        Some(self.0.report.excerpts.get_or_init(|| Excerpts::new(spans)))
+        Some(self.0.excerpts.get_or_init(|| Excerpts::new(spans)))
     }
 }
 

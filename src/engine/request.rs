@@ -120,11 +120,9 @@ impl Request {
     pub fn wait(future: impl Future<Output: IntoScheme + Send> + Send + 'static) -> Request {
         let future: Pending = Box::pin(async {
             let mut future = pin!(future);
-            let poll = |waker: &mut std::task::Context| match catch_unwind(AssertUnwindSafe(|| {
-                future.as_mut().poll(waker)
-            })) {
-                Ok(poll) => poll.map(Ok),
-                Err(payload) => Poll::Ready(Err(Error::plain(panicked(&*payload)))),
+            let poll = |waker: &mut std::task::Context| {
+                catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(waker).map(Ok)))
+                    .unwrap_or_else(|payload| Poll::Ready(Err(Error::plain(panicked(&*payload)))))
             };
             Request::value(std::future::poll_fn(poll).await)
         });

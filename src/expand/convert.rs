@@ -200,7 +200,7 @@ impl Syntax {
         span: Option<Span>,
         origins: &dyn Origins,
     ) -> Result<Syntax> {
-        let blame = &Syntax::new(Datum::List(Default::default(), None), span.clone());
+        let blame = &Syntax::at(span.clone());
         let budget = &mut Budget::new(heap);
         Importer { heap, budget, origins, blame, literal: None, names: Default::default() }
             .syntax(value, span, 0)

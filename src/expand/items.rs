@@ -69,9 +69,3 @@ impl From<Vec<Syntax>> for Items {
         Items { own, shared: None }
     }
 }
-
-impl FromIterator<Syntax> for Items {
-    fn from_iter<I: IntoIterator<Item = Syntax>>(items: I) -> Items {
-        Vec::from_iter(items).into()
-    }
-}

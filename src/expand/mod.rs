@@ -8,6 +8,7 @@ mod convert;
 mod forms;
 mod items;
 mod macros;
+mod namespace;
 mod scope;
 mod syntax;
 mod top;
@@ -17,19 +18,23 @@ mod unbound;
 pub use catalog::{Catalog, Entry, Item};
 pub use forms::Form;
 pub use items::Items;
-pub use scope::{Binding, Env, Macro, Namespace};
+pub use namespace::{Env, Namespace};
+pub use scope::{Binding, Macro};
 pub use syntax::{Constant, Datum, Ident, Syntax};
+pub use top::features::features;
 pub use top::hosted::{HostLibrary, Member};
-pub use top::library::features;
 pub use top::script::Script;
 pub use tree::{Assignment, Expr, ExprKind, Global, Lambda, Var};
 
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Value};
 use crate::platform::deeper;
+use crate::source::Source;
 use forms::Action;
 use scope::Scope;
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// How deep code may nest, after macros have been expanded.
 const MAX_DEPTH: usize = 25_000;
@@ -42,10 +47,7 @@ pub trait Host {
     fn heap(&mut self) -> &mut Heap;
     fn names(&self) -> Rc<Namespace>;
     fn is_sandboxed(&self) -> bool;
-    fn read_source(
-        &mut self,
-        path: &std::path::Path,
-    ) -> Result<std::sync::Arc<crate::source::Source>>;
+    fn read_source(&mut self, path: &Path) -> Result<Arc<Source>>;
     /// `form` as text, cut short, for a message.
     fn show(&mut self, form: &Syntax) -> String;
     /// Runs `expr` to its end, in a run that no continuation or choice can cross.
@@ -125,6 +127,10 @@ fn misshapen(form: &Syntax, words: &str) -> Fault {
 /// The parts of a special form after its keyword.
 fn operands(form: &Syntax) -> Result<&[Syntax]> {
     form.list().and_then(|items| items.get(1..)).ok_or_else(|| malformed(form))
+}
+
+fn name_of(form: &Syntax) -> Result<&Ident> {
+    form.ident().ok_or_else(|| malformed(form))
 }
 
 fn list_of(form: &Syntax) -> Result<&[Syntax]> {
@@ -281,11 +287,10 @@ impl<'host> Expander<'host> {
                     self.special(keyword, |this| expand(this, form, scope))
                 }
                 Action::Splice(splice) => self.special(keyword, |this| {
-                    let includes = this.includes;
-                    let forms = splice(this, form, scope)?;
-                    let body = this.clause_body(&forms, form, scope);
-                    this.includes = includes;
-                    body
+                    this.including(|this| {
+                        let forms = splice(this, form, scope)?;
+                        this.clause_body(&forms, form, scope)
+                    })
                 }),
                 Action::Auxiliary => {
                     Err(syntax_error(form, format!("`{name}` is out of place here"))
@@ -332,8 +337,9 @@ impl<'host> Expander<'host> {
 
     fn call(&mut self, items: &[Syntax], form: &Syntax, scope: &Scope) -> Result<Expr> {
         let mut parts = Vec::with_capacity(items.len());
-        parts.push(self.expr(&items[0], scope)?);
-        let operands = self.exprs(&items[1..], scope).map_err(|fault| match parts[0].global() {
+        let done =
+            items.iter().try_for_each(|item| self.expr(item, scope).map(|it| parts.push(it)));
+        done.map_err(|fault| match parts.first().and_then(Expr::global) {
             // In `(lamda () 1)`, the mistake is not the `()`.
             Some(global)
                 if matches!(fault.cause, Cause::Syntax)
@@ -343,8 +349,7 @@ impl<'host> Expander<'host> {
                 self.names.unbound(global, &[&parts[0]])
             }
             _ => fault,
-        });
-        parts.extend(operands?);
+        })?;
         // `((lambda (x) body) init)` is a `let`, and needs no closure.
         if let ExprKind::Lambda(lambda) = &mut parts[0].kind
             && !lambda.variadic
@@ -363,8 +368,9 @@ impl<'host> Expander<'host> {
 
     fn quoted(&mut self, datum: &Syntax, form: &Syntax) -> Result<Expr> {
         let heap = self.host.heap();
-        let constant = match &datum.datum {
-            Datum::Constant(constant) => constant.clone(),
+        let constant = match (&datum.datum, &datum.original) {
+            (Datum::Constant(constant), _) => constant.clone(),
+            (_, Some(original)) => Constant::Rooted(original.clone()),
             _ => {
                 let value = convert::Exporter { heap, budget: &mut self.budget, shown: None }
                     .value(datum)?;
@@ -382,12 +388,12 @@ impl<'host> Expander<'host> {
         form: &Syntax,
     ) -> Result<Expr> {
         let operator = Expr::new(ExprKind::Global(self.library_global(name)?), form);
-        Ok(Expr::new(ExprKind::Call([operator].into_iter().chain(args).collect()), form))
+        Ok(Expr::call(operator, args, form))
     }
 
     /// A name that no source can mention. Unless it gets bound, it means the library's `name`.
     fn fresh(&mut self, name: &str) -> Ident {
-        Ident::Plain(self.host.heap().symbol(name)).alias(&Scope::Top(self.names.builtins.clone()))
+        Ident::spelt(self.host.heap(), name).alias(&Scope::Top(self.names.builtins.clone()))
     }
 
     fn temporary(&mut self) -> Rc<Var> {

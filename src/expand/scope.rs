@@ -1,18 +1,18 @@
-//! What names mean: local scopes, top-level environments, and the lookup through both.
+//! What names mean: local scopes, and the lookup through them to a top level.
 
-use super::catalog::{Catalog, Entry, Item};
+use super::catalog::{Entry, Item};
 use super::forms::Form;
 use super::macros::rules::Rules;
 use super::syntax::{Ident, Syntax};
 use super::tree::{Global, Var};
-use super::{Expander, syntax_error};
-use crate::fault::{Fault, Result};
-use crate::heap::{External, Heap, Root, Symbol, Value};
+use super::unbound::advised;
+use super::{Env, Expander, syntax_error};
+use crate::fault::Result;
+use crate::heap::{Root, Symbol, Value};
 use crate::platform::deeper;
 use rustc_hash::FxHashMap;
-use std::cell::{Cell, RefCell};
-use std::path::PathBuf;
-use std::rc::{Rc, Weak};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 #[derive(Clone)]
 pub enum Binding {
@@ -32,55 +32,6 @@ pub enum Macro {
     Rules(Rules),
     /// The procedure of a `define-macro`.
     Procedure(Root),
-}
-
-/// The top level of a program or a library.
-///
-/// Each has its own copy of every built-in variable that it uses, so that to redefine one
-/// changes that program's code, old and new, and nobody else's.
-#[derive(Default)]
-pub struct Env {
-    pub(super) table: RefCell<FxHashMap<Ident, Binding>>,
-    /// Names that mean syntax or an import now, and that the file defines further down.
-    pub(super) forward: RefCell<FxHashMap<Ident, Rc<Global>>>,
-    /// Whether it sees only what it imports.
-    pub(super) closed: bool,
-    /// What it has provided, while it is a file that another requires.
-    pub(super) provided: RefCell<Option<Vec<(Symbol, Binding)>>>,
-    /// Whether the source that runs in it is read as after `#!fold-case`.
-    pub folds_case: Cell<bool>,
-}
-
-impl Env {
-    /// The names that are bound here, with what they mean.
-    pub fn bindings(&self) -> Vec<(Symbol, Binding)> {
-        let table = self.table.borrow();
-        let plain = table.iter().filter(|(ident, _)| matches!(ident, Ident::Plain(_)));
-        plain.map(|(ident, binding)| (ident.symbol().clone(), binding.clone())).collect()
-    }
-
-    /// Makes `ident` mean here what it means at another top level.
-    pub fn share(&self, ident: &Ident, binding: Binding) {
-        self.table.borrow_mut().insert(ident.clone(), binding);
-    }
-
-    /// The variable that `ident` is here, or a new one in place of whatever else it means.
-    pub fn redeclare(&self, heap: &mut Heap, ident: &Ident) -> Rc<Global> {
-        let forward = self.forward.borrow_mut().remove(ident);
-        let global = forward.unwrap_or_else(|| match self.table.borrow().get(ident) {
-            Some(Binding::Global(global)) => global.clone(),
-            _ => Global::new(heap, ident.symbol()),
-        });
-        global.declared.set(true);
-        self.table.borrow_mut().insert(ident.clone(), Binding::Global(global.clone()));
-        global
-    }
-}
-
-impl External for Env {
-    fn describe(&self) -> String {
-        "environment".into()
-    }
 }
 
 #[derive(Clone)]
@@ -205,114 +156,14 @@ impl Scope {
     pub(super) fn declare(&self, name: &Syntax) -> Result<Rc<Var>> {
         let ident = name.ident().ok_or_else(|| {
             let is_optional = name.head().is_some() && name.list().is_some_and(|it| it.len() == 2);
-            let help = super::unbound::advice("#!optional").filter(|_| is_optional);
-            help.into_iter().fold(syntax_error(name, "expected a name here"), Fault::help)
+            let fault = syntax_error(name, "expected a name here");
+            if is_optional { advised(fault, "#!optional") } else { fault }
         })?;
         let var = Var::new(ident);
         match self.bind(ident, Binding::Local(var.clone())) {
             None => Ok(var),
             Some(_) => Err(syntax_error(name, format!("`{}` is bound twice here", ident.name()))),
         }
-    }
-}
-
-pub(super) type Exports = Rc<[(Symbol, Binding)]>;
-
-/// All of an engine's top-level names.
-pub struct Namespace {
-    pub catalog: &'static Catalog,
-    /// Where scripts and the REPL run.
-    pub interaction: Rc<Env>,
-    /// Where `import` looks for `.sld` files, after the importing file's own folder.
-    pub search_path: RefCell<Vec<PathBuf>>,
-    /// The host's libraries, loaded or not.
-    pub hosted: RefCell<Vec<Rc<super::HostLibrary>>>,
-    /// Where the Scheme library lives.
-    pub(super) builtins: Rc<Env>,
-    /// The libraries made so far, by name. `None` marks one that is being made.
-    pub(super) libraries: RefCell<FxHashMap<String, Option<Exports>>>,
-    /// For each name that a required file defines, that file.
-    pub(super) module_homes: RefCell<FxHashMap<String, String>>,
-    /// The folders of the files whose imports are being loaded.
-    pub(super) import_roots: RefCell<Vec<PathBuf>>,
-    /// The files whose forms have been run, oldest first.
-    pub(super) program_files: RefCell<Vec<PathBuf>>,
-    envs: RefCell<Vec<Weak<Env>>>,
-}
-
-impl Global {
-    pub(super) fn new(heap: &mut Heap, name: &Symbol) -> Rc<Global> {
-        Rc::new(Global {
-            name: name.clone(),
-            slot: heap.root(Value::ABSENT),
-            builtin: Cell::new(None),
-            declared: Cell::new(false),
-            changeable: Cell::new(false),
-        })
-    }
-}
-
-impl Namespace {
-    pub fn new(catalog: &'static Catalog) -> Namespace {
-        let (interaction, builtins) = (Rc::<Env>::default(), Rc::<Env>::default());
-        Namespace {
-            catalog,
-            envs: RefCell::new(vec![Rc::downgrade(&interaction), Rc::downgrade(&builtins)]),
-            interaction,
-            builtins,
-            search_path: RefCell::default(),
-            hosted: RefCell::default(),
-            libraries: RefCell::default(),
-            module_homes: RefCell::default(),
-            import_roots: RefCell::default(),
-            program_files: RefCell::default(),
-        }
-    }
-
-    pub(super) fn closed_env(&self) -> Rc<Env> {
-        self.new_env(true)
-    }
-
-    pub(super) fn new_env(&self, closed: bool) -> Rc<Env> {
-        let folds_case = self.interaction.folds_case.clone();
-        let env = Rc::new(Env { closed, folds_case, ..Env::default() });
-        let mut envs = self.envs.borrow_mut();
-        if envs.len() == envs.capacity() {
-            envs.retain(|env| env.strong_count() > 0);
-        }
-        envs.push(Rc::downgrade(&env));
-        env
-    }
-}
-
-/// About what one entry of a top level's table takes.
-pub(super) const BINDING_BYTES: usize = 160;
-
-/// The heap holds the namespace so as to count its tables, which a script can fill by `eval`.
-impl External for Namespace {
-    fn describe(&self) -> String {
-        "namespace".into()
-    }
-
-    fn bytes(&self) -> usize {
-        let bytes = |binding: &Binding| match binding {
-            Binding::Macro(it) => match &**it {
-                Macro::Rules(rules) => BINDING_BYTES + rules.bytes / Rc::strong_count(it),
-                Macro::Procedure(_) => BINDING_BYTES,
-            },
-            Binding::Global(_) => BINDING_BYTES + size_of::<Global>(),
-            _ => BINDING_BYTES,
-        };
-        let envs = self.envs.borrow();
-        let envs = envs.iter().filter_map(Weak::upgrade);
-        envs.map(|env| env.table.borrow().values().map(bytes).sum::<usize>()).sum()
-    }
-}
-
-impl Drop for Namespace {
-    /// A macro and its environment hold each other.
-    fn drop(&mut self) {
-        self.envs.get_mut().iter().filter_map(Weak::upgrade).for_each(|env| drop(env.table.take()));
     }
 }
 
@@ -397,8 +248,21 @@ impl Expander<'_> {
 
     /// What `name` means to the library, whatever the user has made of it.
     pub(super) fn builtin(&mut self, name: &str) -> Result<Binding> {
-        let ident = Ident::Plain(self.host.heap().symbol(name));
-        self.resolve_top(&ident, &self.names.builtins.clone())
+        self.lookup(name, &self.names.builtins.clone())
+    }
+
+    /// The library's own variable `name`.
+    pub fn library_global(&mut self, name: &str) -> Result<Rc<Global>> {
+        match self.builtin(name)? {
+            Binding::Global(global) => Ok(global),
+            _ => unreachable!("`{name}` is a variable"),
+        }
+    }
+
+    /// What `name` means at the top level of `env`.
+    pub fn lookup(&mut self, name: &str, env: &Rc<Env>) -> Result<Binding> {
+        let ident = Ident::spelt(self.host.heap(), name);
+        self.resolve_top(&ident, env)
     }
 
     /// Whether `binding` is the library's own macro `name`.

@@ -22,6 +22,10 @@ pub struct Alias {
 }
 
 impl Ident {
+    pub fn spelt(heap: &mut Heap, name: &str) -> Ident {
+        Ident::Plain(heap.symbol(name))
+    }
+
     pub(super) fn alias(&self, scope: &Scope) -> Ident {
         let symbol = self.symbol().clone();
         Ident::Alias(Rc::new(Alias { ident: self.clone(), scope: scope.clone(), symbol }))
@@ -138,7 +142,9 @@ impl Drop for Node {
 }
 
 impl Syntax {
-    pub fn new(datum: Datum, span: Option<Span>) -> Syntax {
+    /// A form that stands for nothing but its place.
+    pub(super) fn at(span: Option<Span>) -> Syntax {
+        let datum = Datum::List(Items::default(), None);
         Syntax(Rc::new(Node { datum, span, made_by: None, original: None }))
     }
 
@@ -146,6 +152,21 @@ impl Syntax {
     pub fn like(&self, datum: Datum) -> Syntax {
         let (span, made_by) = (self.span.clone(), self.made_by.clone());
         Syntax(Rc::new(Node { datum, span, made_by, original: None }))
+    }
+
+    /// The list of `items`, in the place of this form.
+    pub(super) fn list_like(&self, items: impl IntoIterator<Item = Syntax>) -> Syntax {
+        self.like(Datum::List(Vec::from_iter(items).into(), None))
+    }
+
+    /// The plain `name`, in the place of this form.
+    pub(super) fn name_like(&self, heap: &mut Heap, name: &str) -> Syntax {
+        self.like(Datum::Ident(Ident::spelt(heap, name)))
+    }
+
+    /// The immediate `value`, in the place of this form.
+    pub(super) fn literal(&self, value: Value) -> Syntax {
+        self.like(Datum::Constant(Constant::Immediate(value)))
     }
 
     /// `datum`, as a part of what this use of a macro expands into.
@@ -214,6 +235,11 @@ impl Syntax {
             Datum::Constant(constant) => Some(constant.get()),
             _ => None,
         }
+    }
+
+    /// The text of a string.
+    pub fn string(&self) -> Option<String> {
+        Some(self.constant()?.as_string()?.text())
     }
 }
 

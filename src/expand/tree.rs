@@ -3,7 +3,7 @@
 //! Names are resolved, so nothing here can capture a variable by accident.
 
 use super::syntax::{Constant, Ident, Syntax};
-use crate::heap::{Canary, Fixed, Root, Symbol, Value};
+use crate::heap::{Canary, External, Fixed, Heap, Root, Symbol, Value};
 use crate::platform::deeper;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -78,6 +78,24 @@ pub struct Global {
     pub declared: Cell<bool>,
     /// Whether it is known to change, so that code may not rely on its value.
     pub changeable: Cell<bool>,
+}
+
+impl Global {
+    pub(super) fn new(heap: &mut Heap, name: &Symbol) -> Rc<Global> {
+        Rc::new(Global {
+            name: name.clone(),
+            slot: heap.root(Value::ABSENT),
+            builtin: Cell::new(None),
+            declared: Cell::new(false),
+            changeable: Cell::new(false),
+        })
+    }
+}
+
+impl External for Global {
+    fn describe(&self) -> String {
+        "variable".into()
+    }
 }
 
 impl Fixed for Global {}
@@ -157,6 +175,22 @@ impl Expr {
 
     pub(super) fn local(var: &Rc<Var>, source: &Syntax) -> Expr {
         Expr::new(ExprKind::Local(var.clone()), source)
+    }
+
+    pub(super) fn call(
+        operator: Expr,
+        args: impl IntoIterator<Item = Expr>,
+        source: &Syntax,
+    ) -> Expr {
+        Expr::new(ExprKind::Call([operator].into_iter().chain(args).collect()), source)
+    }
+
+    pub(super) fn lambda(lambda: Rc<Lambda>, source: &Syntax) -> Expr {
+        Expr::new(ExprKind::Lambda(lambda), source)
+    }
+
+    pub(super) fn define(global: Rc<Global>, value: Expr, source: &Syntax) -> Expr {
+        Expr::new(ExprKind::SetGlobal(global, Box::new(value), Assignment::Definition), source)
     }
 
     pub(super) fn assign(var: &Rc<Var>, value: Expr, source: &Syntax) -> Expr {

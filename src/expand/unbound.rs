@@ -39,6 +39,11 @@ pub fn advice(name: &str) -> Option<&'static str> {
     })
 }
 
+/// `fault`, with the `advice` on `name` as its help, if there is any.
+pub fn advised(fault: Fault, name: &str) -> Fault {
+    advice(name).into_iter().fold(fault, Fault::help)
+}
+
 /// The reader's `fault`, with advice if it is at another Scheme's `#` syntax.
 pub fn with_advice(fault: Fault) -> Fault {
     let found = fault.span.as_ref().filter(|span| span.text().starts_with('#')).and_then(|span| {
@@ -135,6 +140,7 @@ impl Namespace {
             form.span.iter().flat_map(|it| definitions(it).map(|(_, at)| &it.source.text[at]));
         let nearby: Vec<_> = locals.iter().copied().chain(written).collect();
         let meant = self.likely_meant(name, &nearby);
+        let operator = path.iter().rev().nth(1).and_then(|it| it.operator());
         let is_awaited = self.interaction.forward.borrow().keys().any(|it| it.name() == name);
         fault.help(if let Some(file) = self.module_homes.borrow().get(name) {
             format!("{file} defines it: that file must provide it, and this one require it")
@@ -151,12 +157,7 @@ impl Namespace {
             format!("this is all one name: did you mean {call}?")
         } else if let Some(other) = meant {
             format!("did you mean `{other}`?")
-        } else if path
-            .iter()
-            .rev()
-            .nth(1)
-            .and_then(|it| it.operator())
-            .is_some_and(|it| it.source.is(form))
+        } else if operator.is_some_and(|it| it.source.is(form))
         {
             "define it, or quote the list if it is data, as in '(a b)".into()
         } else {

@@ -47,6 +47,14 @@ impl Elementary {
 
     #[inline(always)]
     pub fn at(&self, heap: &mut Heap, number: Value) -> Value {
+        match number.as_float() {
+            Some(x) if x.abs() <= self.real_within => heap.float((self.real)(x)),
+            _ => self.at_any(heap, number),
+        }
+    }
+
+    #[inline(never)]
+    fn at_any(&self, heap: &mut Heap, number: Value) -> Value {
         match to_f64(number) {
             _ if number == self.exact.0 => self.exact.1,
             Some(x) if x.abs() <= self.real_within || x.is_nan() => heap.float((self.real)(x)),

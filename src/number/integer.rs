@@ -91,7 +91,7 @@ fn on_integers(
     heap: &mut Heap,
     a: Value,
     b: Value,
-    operation: impl FnOnce(&mut Heap, Value, Value) -> Result<Value>,
+    operation: &dyn Fn(&mut Heap, Value, Value) -> Result<Value>,
 ) -> Result<Value> {
     let (m, n) = (integral(heap, a)?, integral(heap, b)?);
     let result = operation(heap, m, n)?;
@@ -109,14 +109,24 @@ fn divide(
     heap: &mut Heap,
     (a, b): (Value, Value),
     small: impl Fn(i64, i64) -> i64,
-    large: impl Fn(IBig, IBig) -> IBig,
+    large: fn(IBig, IBig) -> IBig,
 ) -> Result<Value> {
     if let Some((m, n)) = fixnums(a, b)
         && n != 0
     {
         return from_i64(heap, small(m, n));
     }
-    on_integers(heap, a, b, |heap, a, b| {
+    divide_large(heap, a, b, large)
+}
+
+#[inline(never)]
+fn divide_large(
+    heap: &mut Heap,
+    a: Value,
+    b: Value,
+    large: fn(IBig, IBig) -> IBig,
+) -> Result<Value> {
+    on_integers(heap, a, b, &|heap, a, b| {
         if b == ZERO {
             return Err(division_by_zero());
         }
@@ -158,7 +168,7 @@ pub fn modulo(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
 }
 
 pub fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
-    on_integers(heap, a, b, |heap, a, b| match (a, b) {
+    on_integers(heap, a, b, &|heap, a, b| match (a, b) {
         (ZERO, other) | (other, ZERO) => magnitude(heap, other),
         (ONE, _) | (_, ONE) => Ok(ONE),
         _ if let Some((m, n)) = fixnums(a, b) => {
@@ -176,7 +186,7 @@ pub fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
 }
 
 pub fn lcm(heap: &mut Heap, a: Value, b: Value) -> Result<Value> {
-    on_integers(heap, a, b, |heap, a, b| {
+    on_integers(heap, a, b, &|heap, a, b| {
         if a == ZERO {
             return Ok(ZERO);
         }

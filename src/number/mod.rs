@@ -14,8 +14,6 @@ mod limbs;
 mod parse;
 mod power;
 mod random;
-
-pub use random::Random;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -31,6 +29,7 @@ pub use integer::{
 pub use limbs::unsigned;
 pub use parse::{from_chars, looks_like_number, parse};
 pub use power::{expt, sqrt};
+pub use random::Random;
 
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Kind, Value};

@@ -44,18 +44,26 @@ thread_local!(static FIRST_SEEN: Cell<usize> = const { Cell::new(0) });
 /// Runs `work`, on a fresh stack segment if this one is nearly used up.
 #[inline]
 pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    /// Both ways come here, so that the command holds one copy of `work`.
+    #[inline(never)]
+    fn run<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    #[cold]
+    #[inline(never)]
+    fn run_elsewhere<T>(work: impl FnOnce() -> T) -> T {
+        stacker::grow(2 << 20, || run(work))
+    }
+    if has_room() { run(work) } else { run_elsewhere(work) }
+}
+
+#[inline(never)]
+fn has_room() -> bool {
     let marker = 0_u8;
     let here = &raw const marker as usize;
     if FIRST_SEEN.get() == 0 {
         FIRST_SEEN.set(here);
     }
-    if FIRST_SEEN.get().abs_diff(here) < TAKEN_FOR_GRANTED {
-        return work();
-    }
-    elsewhere(work)
-}
-
-#[inline(never)]
-fn elsewhere<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, work)
+    FIRST_SEEN.get().abs_diff(here) < TAKEN_FOR_GRANTED
+        || stacker::remaining_stack().is_some_and(|bytes| bytes >= 128 << 10)
 }

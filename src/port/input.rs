@@ -88,9 +88,7 @@ impl Input {
     }
 
     pub fn close(&mut self) {
-        let status =
-            Status { is_open: false, ..Status::new(self.status.name.clone(), self.status.content) };
-        *self = Input::new(status, None);
+        *self = Input::new(Status { is_open: false, ..self.status.clone() }, None);
     }
 
     /// False only when the next read would wait for a person to type.

@@ -17,6 +17,7 @@ use crate::platform::{self, File};
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::io::{self, IsTerminal, Read, Write};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 /// The bytes that go to or come from the system at a time.
@@ -38,6 +39,7 @@ impl Content {
 }
 
 /// What all ports have.
+#[derive(Clone)]
 pub struct Status {
     /// What messages call it: a path, or a name such as `<stdin>`.
     pub name: Cow<'static, str>,
@@ -170,29 +172,26 @@ impl Ports {
     }
 
     pub fn open_input(&mut self, path: &str, content: Content) -> Result<Rc<InputPort>> {
-        let file = self.open(path, |path| platform::open(platform::path_of(path)))?;
+        let file = self.open(path, platform::open)?;
         Ok(Rc::new(Input::new(Status::new(path.to_string(), content), Some(Box::new(file))).into()))
     }
 
     pub fn open_output(&mut self, path: &str, content: Content) -> Result<Rc<OutputPort>> {
+        let status = Status::new(path.to_string(), content);
         if self.rehearsal.is_some() {
-            let status = Status::new(path.to_string(), content);
             return Ok(Rc::new(Output::new(status, Some(Box::new(io::sink()))).into()));
         }
-        let file = self.open(path, |path| File::create(platform::path_of(path)))?;
-        let port = Rc::new(OutputPort::from(Output::new(
-            Status::new(path.to_string(), content),
-            Some(Box::new(file)),
-        )));
+        let file = self.open(path, File::create)?;
+        let port = Rc::new(OutputPort::from(Output::new(status, Some(Box::new(file)))));
         self.files.push(port.clone());
         Ok(port)
     }
 
-    fn open(&mut self, path: &str, open: fn(&str) -> io::Result<File>) -> Result<File> {
+    fn open(&mut self, path: &str, open: fn(PathBuf) -> io::Result<File>) -> Result<File> {
         const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
         self.release_files();
         let has_collected = std::mem::take(&mut self.starved);
-        open(path).map_err(|error| {
+        open(platform::path_of(path)).map_err(|error| {
             let code = error.raw_os_error().unwrap_or_default();
             // The VM answers this limit with a full collection, which closes forgotten ports.
             self.starved = OUT_OF_DESCRIPTORS.contains(&code) && !has_collected;

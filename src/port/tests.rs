@@ -105,6 +105,21 @@ fn bad_bytes_are_reported_when_they_are_reached() {
 }
 
 #[test]
+fn text_that_ends_inside_a_character_is_reported() {
+    for (bytes, name) in [
+        (&b"a\xf0\x9f\x98"[..], "UTF-8"),
+        (b"\xff", "UTF-8"),
+        (b"\xff\xfea\0b", "UTF-16"),
+        (b"\xfe\xff\0a\xd8\x3d", "UTF-16"),
+        (b"\xfe\xff\0a\xde\x00\0b", "UTF-16"),
+    ] {
+        let (mut input, mut heap) = reading(trickle(bytes));
+        let fault = line(&mut input, &mut heap).unwrap_err();
+        assert_eq!(fault.message, format!("line 1 of \"test\" is not valid {name}"));
+    }
+}
+
+#[test]
 fn bytes_and_text_can_alternate() {
     let (mut input, mut heap) = reading(&b"a\n\x01\xffb"[..]);
     assert_eq!(line(&mut input, &mut heap).unwrap().unwrap(), "a");

@@ -11,10 +11,8 @@ mod survey;
 pub mod tests;
 mod walk;
 
-pub use atom::type_name;
+pub use atom::{push_chars, push_visible, type_name};
 pub use pretty::{heading, lay_out_code};
-
-pub use atom::{push_chars, push_visible};
 
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Value};

@@ -27,6 +27,9 @@ const OTHER_NAMES: [(&str, char); 6] = [
     ("rubout", '\x7f'),
 ];
 
+/// What a line may be indented with.
+pub const BLANKS: [char; 3] = [' ', '\t', '\u{a0}'];
+
 /// The letter after a backslash, and what it stands for.
 pub const ESCAPES: [(char, char); 5] =
     [('a', '\x07'), ('b', '\x08'), ('n', '\n'), ('r', '\r'), ('t', '\t')];
@@ -81,7 +84,6 @@ pub fn unescape(inside: &str) -> Result<String, Range<usize>> {
 
 /// Adds to `text` the escape that `rest` starts with, and returns what follows it.
 fn escape<'a>(rest: &'a str, text: &mut String) -> Option<&'a str> {
-    const BLANKS: [char; 3] = [' ', '\t', '\u{a0}'];
     if let Some(next_line) = after_line_end(rest.trim_start_matches(BLANKS)) {
         return Some(next_line.trim_start_matches(BLANKS));
     }

@@ -2,7 +2,7 @@
 
 use super::atom::{ABBREVIATIONS, character, may_be_number, unescape};
 use super::token::{Atom, Lexeme, Token};
-use super::{Spans, Text};
+use super::{Spans, Text, folded};
 use crate::fault::{Fault, Result};
 use crate::heap::{Heap, Kind, Value};
 use crate::number;
@@ -77,7 +77,9 @@ impl<'a> Builder<'a> {
         }
         if lexeme.token == Token::Atom(Atom::Word) {
             return Ok(match lexeme.folded {
-                true => self.heap.intern(&spelling.to_uppercase().to_lowercase()),
+                true => {
+                    self.heap.intern(&String::from_iter(folded(&Vec::from_iter(spelling.chars()))))
+                }
                 false => self.heap.intern(spelling),
             });
         }

@@ -5,6 +5,7 @@
 
 mod atom;
 mod build;
+mod case;
 mod encoding;
 mod mistake;
 mod scan;
@@ -19,6 +20,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use atom::{ABBREVIATIONS, CHARACTER_NAMES, ESCAPES, is_plain_symbol};
+pub use case::{downcase, foldcase, folded, upcase};
 pub use encoding::{Decoder, decode};
 pub use scan::{Scanner, is_incomplete};
 pub use token::{Atom, Token, tokens};
@@ -26,6 +28,7 @@ pub use token::{Atom, Token, tokens};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Value};
 use crate::source::{Source, Span};
+use atom::BLANKS;
 use build::{Builder, Node};
 use lalrpop_util::ParseError;
 use rustc_hash::FxHashMap;
@@ -70,6 +73,10 @@ impl Scanner {
         // A token makes two pairs at most, and a byte one character of a string.
         heap.reserve(32 * self.lexemes.len() + 4 * (self.at - first.start))?;
         let mut builder = Builder::new(heap, text, spans.map(|spans| &mut *spans));
+        // A file of numbers or words has no need of the parser, or of its stacks.
+        if let [only @ token::Lexeme { token: Token::Atom(_), .. }] = self.lexemes[..] {
+            return builder.atom(only).map(Some);
+        }
         let refused = match datum::TopParser::new()
             .parse(&mut builder, self.lexemes.iter().copied())
         {
@@ -105,9 +112,9 @@ impl Reader {
         Reader { source, at, folded, balanced_to: usize::MAX }
     }
 
-    /// Reads as if the source began with `#!fold-case`.
-    pub fn fold_case(self) -> Reader {
-        Reader { folded: true, ..self }
+    /// If `folded`, reads as if the source began with `#!fold-case`.
+    pub fn folding(self, folded: bool) -> Reader {
+        Reader { folded, ..self }
     }
 
     pub fn next(&mut self, heap: &mut Heap) -> Result<Option<Datum>> {
@@ -124,10 +131,9 @@ impl Reader {
 
         // An indented form may be the rest of one that was closed too early. To run it would give
         // an error that hides the cause.
-        let indented =
-            text.chars[..start].strip_suffix([' ', '\t', '\u{a0}']).is_some_and(|before| {
-                before.trim_end_matches([' ', '\t', '\u{a0}']).ends_with(['\n', '\r'])
-            });
+        let indented = text.chars[..start]
+            .strip_suffix(BLANKS)
+            .is_some_and(|before| before.trim_end_matches(BLANKS).ends_with(['\n', '\r']));
         if indented && start >= self.balanced_to {
             self.balanced_to = mistake::stray_ahead(text.chars, start).map_err(|stray| {
                 self.at = stray.end;

@@ -47,7 +47,6 @@ pub fn is_incomplete(text: &str) -> bool {
     waiting || extent.depth + extent.comments > 0
 }
 
-#[derive(Default)]
 pub struct Scanner {
     pub(super) lexemes: Vec<Lexeme>,
     /// The byte after the last token that was taken.
@@ -58,7 +57,7 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn new(at: usize, folded: bool) -> Scanner {
-        Scanner { at, folded, ..Scanner::default() }
+        Scanner { lexemes: Vec::with_capacity(32), at, folded, extent: Extent::default() }
     }
 
     /// Takes tokens until the datum is whole, and says whether it is. If not, call again when

@@ -47,10 +47,6 @@ impl<'c> Reader<'_, 'c> {
             || self.value.raw == heap::Value::UNSPECIFIED
     }
 
-    fn is_integer(&self) -> bool {
-        self.value.raw.is_fixnum() || self.value.raw.as_bignum().is_some()
-    }
-
     /// Whether it is a list of entries, and not one of lists.
     fn is_alist(&self) -> bool {
         let is_entry = |item: heap::Value| {
@@ -76,7 +72,7 @@ impl<'c> Reader<'_, 'c> {
 macro_rules! integers {
     ($($method:ident $visit:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-            if self.is_integer() { visitor.$visit(self.context.get(self.value)?) } else { self.refuse("an integer") }
+            if number::is_exact_integer(self.value.raw) { visitor.$visit(self.context.get(self.value)?) } else { self.refuse("an integer") }
         }
     )*};
 }
@@ -118,8 +114,8 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
         let raw = self.value.raw;
-        if self.is_integer() {
-            return match number::to_integer(raw).expect("it is an integer") {
+        if let Some(n) = number::to_integer(raw) {
+            return match n {
                 n if i64::try_from(&n).is_ok() && n < 0.into() => self.deserialize_i64(visitor),
                 n if u64::try_from(&n).is_ok() => self.deserialize_u64(visitor),
                 n if n < 0.into() => self.deserialize_i128(visitor),

@@ -3,7 +3,7 @@
 use super::body::{self, Step};
 use crate::expand::scope::{Binding, Scope};
 use crate::expand::{Assignment, Expander, Expr, ExprKind, Lambda, Syntax, Var};
-use crate::expand::{list_of, malformed, misshapen, operands, syntax_error};
+use crate::expand::{list_of, malformed, misshapen, name_of, operands, syntax_error};
 use crate::fault::Result;
 use crate::heap::Value;
 use std::rc::Rc;
@@ -51,7 +51,18 @@ impl Expander<'_> {
         Ok((var, value.unwrap_or_else(|| Expr::immediate(Value::ABSENT, name))))
     }
 
-    pub fn procedure(
+    /// What `(lambda formals body ...)` means.
+    pub fn lambda(
+        &mut self,
+        formals: &Syntax,
+        body: &[Syntax],
+        form: &Syntax,
+        scope: &Scope,
+    ) -> Result<Expr> {
+        self.closing(form, |it| Ok(Expr::lambda(it.procedure(formals, body, form, scope)?, form)))
+    }
+
+    fn procedure(
         &mut self,
         formals: &Syntax,
         body: &[Syntax],
@@ -66,9 +77,7 @@ impl Expander<'_> {
 
 pub fn lambda(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let [formals, body @ ..] = operands(form)? else { return Err(malformed(form)) };
-    it.closing(form, |it| {
-        Ok(Expr::new(ExprKind::Lambda(it.procedure(formals, body, form, scope)?), form))
-    })
+    it.lambda(formals, body, form, scope)
 }
 
 pub fn case_lambda(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
@@ -83,7 +92,7 @@ pub fn case_lambda(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Ex
 
 pub fn set(it: &mut Expander, form: &Syntax, scope: &Scope, how: Assignment) -> Result<Expr> {
     let [name, value] = operands(form)? else { return Err(malformed(form)) };
-    let ident = name.ident().ok_or_else(|| malformed(name))?;
+    let ident = name_of(name)?;
     let value = Box::new(it.expr(value, scope)?);
     let refuse =
         |why| Err(syntax_error(name, format!("`{}` cannot be assigned: {why}", ident.name())));
@@ -110,11 +119,8 @@ pub fn let_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let bound = optional_pairs(bindings)?.into_iter().map(|pair| it.initial(pair, scope, &inner));
     let (vars, inits): (Vec<_>, Vec<_>) = bound.collect::<Result<_>>()?;
     let Some(looping) = looping else {
-        return Ok(Expr::bind(
-            vars.into_iter().zip(inits).collect(),
-            it.body(body, form, &inner)?,
-            form,
-        ));
+        let body = it.body(body, form, &inner)?;
+        return Ok(Expr::bind(vars.into_iter().zip(inits).collect(), body, form));
     };
     it.closing(form, |it| {
         let lambda = Lambda::new(vars, false, it.body(body, form, &inner)?, form);
@@ -122,19 +128,12 @@ pub fn let_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     })
 }
 
-fn call_of(var: &Rc<Var>, args: Vec<Expr>, form: &Syntax) -> Expr {
-    Expr::new(ExprKind::Call([Expr::local(var, form)].into_iter().chain(args).collect()), form)
-}
-
 fn named_loop(name: Rc<Var>, lambda: Rc<Lambda>, inits: Vec<Expr>, form: &Syntax) -> Expr {
-    let start = call_of(&name, inits, form);
+    let start = Expr::call(Expr::local(&name, form), inits, form);
     if !name.assigned.get() {
         return Expr::fix(vec![(name, lambda)], start, form);
     }
-    body::arrange(
-        vec![(Some(name), Expr::new(ExprKind::Lambda(lambda), form)), (None, start)],
-        form,
-    )
+    body::arrange(vec![(Some(name), Expr::lambda(lambda, form)), (None, start)], form)
 }
 
 pub fn do_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
@@ -154,7 +153,7 @@ pub fn do_(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let mut again = Vec::from_iter(
         (!commands.is_empty()).then(|| it.body(commands, form, &inner)).transpose()?,
     );
-    again.push(call_of(&looping, it.exprs(&steps, &inner)?, form));
+    again.push(Expr::call(Expr::local(&looping, form), it.exprs(&steps, &inner)?, form));
     let body = Expr::branch(test, result, Expr::sequence(again, form), form);
     Ok(named_loop(looping, Lambda::new(vars, false, body, form), inits, form))
 }
@@ -186,11 +185,8 @@ pub fn let_values(
         let (vars, variadic) = declare_all(formals, &inner)?;
         let shape = [(vars.len() - usize::from(variadic)).into(), variadic.into()];
         let args = [values].into_iter().chain(shape.map(|value| Expr::immediate(value, init)));
-        let spread = it.temporary();
-        steps.push(Step::Bind(vec![(
-            spread.clone(),
-            it.call_builtin("%spread-values", args, init)?.plumbing(),
-        )]));
+        let (spread, values) = (it.temporary(), it.call_builtin("%spread-values", args, init)?);
+        steps.push(Step::Bind(vec![(spread.clone(), values.plumbing())]));
         for (index, var) in vars.into_iter().enumerate() {
             let args = [Expr::local(&spread, init), Expr::immediate(index.into(), init)];
             fields.push((var, it.call_builtin("%field", args, init)?));

@@ -34,10 +34,10 @@ impl Expander<'_> {
                 let (form, keyword) = this.expand_head(written, scope)?;
                 match keyword.map(|keyword| (keyword, &keyword.action)) {
                     Some((keyword, Action::Splice(splice))) => {
-                        let includes = this.includes;
-                        let forms = this.special(keyword, |this| splice(this, &form, scope))?;
-                        this.scan(&forms, scope, declare, items)?;
-                        this.includes = includes;
+                        this.including(|this| {
+                            let forms = this.special(keyword, |this| splice(this, &form, scope))?;
+                            this.scan(&forms, scope, declare, items)
+                        })?;
                     }
                     Some((keyword, Action::Define)) => {
                         let defined = this.special(keyword, |this| parse_define(this, &form))?;
@@ -185,6 +185,9 @@ impl Arranger {
 
 /// A `letrec*` of `items`, where one without a variable is run for effect, or last for its value.
 pub fn arrange(items: Vec<(Option<Rc<Var>>, Expr)>, form: &Syntax) -> Expr {
+    if items.iter().all(|(var, _)| var.is_none()) {
+        return Expr::sequence(items.into_iter().map(|(_, step)| step).collect(), form);
+    }
     let items: Vec<_> = items.into_iter().flat_map(super::search::lift_mentions).collect();
     let index = index_of(items.iter().map(|(var, _)| var.as_ref()));
     let procedure = |(var, init): &(Option<Rc<Var>>, Expr)| match (var, &init.kind) {

@@ -126,10 +126,11 @@ impl Expander<'_> {
         scope: &Scope,
     ) -> Result<Option<Expr>> {
         match body {
-            [arrow, procedure] if self.is_keyword(arrow, "=>", scope)? => {
-                let parts = vec![self.expr(procedure, scope)?, Expr::local(var, clause)];
-                Ok(Some(Expr::new(ExprKind::Call(parts), clause)))
-            }
+            [arrow, procedure] if self.is_keyword(arrow, "=>", scope)? => Ok(Some(Expr::call(
+                self.expr(procedure, scope)?,
+                [Expr::local(var, clause)],
+                clause,
+            ))),
             _ => Ok(None),
         }
     }

@@ -3,10 +3,10 @@
 use super::binding::pairs;
 use crate::expand::scope::{Binding, Macro, Scope};
 use crate::expand::{
-    Constant, Datum, Expander, Expr, ExprKind, Ident, Syntax, malformed, operands, syntax_error,
+    Datum, Expander, Expr, Ident, Syntax, malformed, name_of, operands, syntax_error,
 };
 use crate::fault::Result;
-use crate::heap::Value;
+
 use std::rc::Rc;
 
 /// A `define`, taken apart.
@@ -30,8 +30,7 @@ pub fn parse_define(it: &mut Expander, form: &Syntax) -> Result<Defined> {
     // Each further level of `(define ((name a) b) ...)` is one more lambda around the body.
     while let ([inner, parameters @ ..], rest) = name.parts() {
         if let Some(formals) = formals.take() {
-            let lambda = [it.name("lambda", form), formals].into_iter().chain(body);
-            body = vec![form.like(Datum::List(lambda.collect(), None))];
+            body = vec![it.form("lambda", [formals].into_iter().chain(body), form)];
         }
         formals = Some(name.like(Datum::dotted(parameters.to_vec(), rest.cloned())));
         name = inner.clone();
@@ -48,14 +47,7 @@ impl Expander<'_> {
         let Defined { form, formals, body, .. } = defined;
         let value = match formals {
             None => Expr::sequence(self.exprs(body, scope)?, form),
-            Some(formals) => self.descend(form, |this| {
-                this.closing(form, |this| {
-                    Ok(Expr::new(
-                        ExprKind::Lambda(this.procedure(formals, body, form, scope)?),
-                        form,
-                    ))
-                })
-            })?,
+            Some(formals) => self.descend(form, |this| this.lambda(formals, body, form, scope))?,
         };
         value.give_name(defined.ident().symbol());
         Ok(value)
@@ -73,7 +65,12 @@ impl Expander<'_> {
         operands: impl IntoIterator<Item = Syntax>,
         form: &Syntax,
     ) -> Syntax {
-        form.like(Datum::List([self.name(name, form)].into_iter().chain(operands).collect(), None))
+        self.form_of(name, operands.into_iter().collect(), form)
+    }
+
+    fn form_of(&mut self, name: &str, mut items: Vec<Syntax>, form: &Syntax) -> Syntax {
+        items.insert(0, self.name(name, form));
+        form.list_like(items)
     }
 
     /// The macro that `spec` describes: a `syntax-rules`, or the name of another macro.
@@ -91,26 +88,22 @@ impl Expander<'_> {
     }
 
     pub fn bind_macro(&mut self, name: &Syntax, binding: Binding, scope: &Scope) -> Result<()> {
-        scope.bind(name.ident().ok_or_else(|| malformed(name))?, binding);
+        scope.bind(name_of(name)?, binding);
         self.macro_scopes.push(scope.clone());
         Ok(())
     }
-}
-
-pub fn literal(value: Value, form: &Syntax) -> Syntax {
-    form.like(Datum::Constant(Constant::Immediate(value)))
 }
 
 pub fn define_values(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
     let [formals, init] = operands(form)? else { return Err(malformed(form)) };
     let ((names, rest), values) = (formals.parts(), it.name("values", form));
     let shape =
-        [init.clone(), literal(names.len().into(), form), literal(rest.is_some().into(), form)];
+        [init.clone(), form.literal(names.len().into()), form.literal(rest.is_some().into())];
     let spread = it.form("%spread-values", shape, form);
     let mut definitions = vec![it.form("define", [values.clone(), spread], form)];
     for (index, name) in names.iter().chain(rest).enumerate() {
-        name.ident().ok_or_else(|| malformed(name))?;
-        let value = it.form("%field", [values.clone(), literal(index.into(), form)], form);
+        name_of(name)?;
+        let value = it.form("%field", [values.clone(), form.literal(index.into())], form);
         definitions.push(it.form("define", [name.clone(), value], form));
     }
     Ok(it.form("begin", definitions, form))
@@ -118,7 +111,7 @@ pub fn define_values(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Synt
 
 pub fn define_syntax(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<()> {
     let [name, spec] = operands(form)? else { return Err(malformed(form)) };
-    name.ident().ok_or_else(|| malformed(name))?;
+    name_of(name)?;
     let binding = it.transformer(spec, scope)?;
     it.bind_macro(name, binding, scope)
 }

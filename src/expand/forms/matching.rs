@@ -1,6 +1,5 @@
 //! `match`. A pattern becomes a flat run of tests and bindings, which nest as `if`s and `let`s.
 
-use super::definition::literal;
 use crate::expand::scope::Scope;
 use crate::expand::{Datum, Expander, Syntax, malformed, operands, syntax_error};
 use crate::fault::Result;
@@ -36,24 +35,20 @@ pub fn match_(it: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
         let next = matcher.it.name("next", clause);
         let (bindings, body) = match body.first().and_then(Syntax::list) {
             Some([arrow, name]) if spelling(arrow) == Some("=>") => {
-                (vec![list([name.clone(), next.clone()], clause)], &body[1..])
+                (vec![clause.list_like([name.clone(), next.clone()])], &body[1..])
             }
             _ => (Vec::new(), body),
         };
         if body.is_empty() {
             return Err(malformed(clause));
         }
-        let body = [list(bindings, clause)].into_iter().chain(body.iter().cloned());
+        let body = [clause.list_like(bindings)].into_iter().chain(body.iter().cloned());
         let success = matcher.it.form("let", body, clause);
-        let attempt = matcher.nest(steps, success, list([next.clone()], clause));
-        let later = matcher.it.form("lambda", [list([], clause), code], clause);
+        let attempt = matcher.nest(steps, success, clause.list_like([next.clone()]));
+        let later = matcher.it.form("lambda", [clause.list_like([]), code], clause);
         code = matcher.let_(next, later, attempt);
     }
     Ok(matcher.let_(value, subject.clone(), code))
-}
-
-fn list(items: impl IntoIterator<Item = Syntax>, place: &Syntax) -> Syntax {
-    place.like(Datum::List(items.into_iter().collect(), None))
 }
 
 fn spelling(form: &Syntax) -> Option<&str> {
@@ -71,7 +66,7 @@ fn ellipsis(form: &Syntax) -> Option<usize> {
 
 impl Matcher<'_, '_> {
     fn let_(&mut self, name: Syntax, init: Syntax, body: Syntax) -> Syntax {
-        let bindings = list([list([name.clone(), init], &name)], &name);
+        let bindings = name.list_like([name.list_like([name.clone(), init])]);
         self.it.form("let", [bindings, body], &name)
     }
 
@@ -82,8 +77,8 @@ impl Matcher<'_, '_> {
         })
     }
 
-    fn test<const N: usize>(&mut self, name: &str, operands: [&Syntax; N], place: &Syntax) {
-        self.steps.push(Step::Test(self.it.form(name, operands.map(Syntax::clone), place)));
+    fn test(&mut self, name: &str, operands: &[&Syntax], place: &Syntax) {
+        self.steps.push(Step::Test(self.it.form(name, operands.iter().copied().cloned(), place)));
     }
 
     /// Gives the value of `init` a name of its own.
@@ -94,13 +89,8 @@ impl Matcher<'_, '_> {
     }
 
     /// `temporary`, for a call of the library's `name`.
-    fn call<const N: usize>(
-        &mut self,
-        name: &str,
-        operands: [&Syntax; N],
-        place: &Syntax,
-    ) -> Syntax {
-        let call = self.it.form(name, operands.map(Syntax::clone), place);
+    fn call(&mut self, name: &str, operands: &[&Syntax], place: &Syntax) -> Syntax {
+        let call = self.it.form(name, operands.iter().copied().cloned(), place);
         self.temporary(call)
     }
 
@@ -119,7 +109,7 @@ impl Matcher<'_, '_> {
     /// Code that gives a vector of `variables` if the `steps` succeed, and otherwise `#f`.
     fn row(&mut self, steps: Vec<Step>, variables: &[Syntax], place: &Syntax) -> Syntax {
         let row = self.it.form("vector", variables.iter().cloned(), place);
-        self.nest(steps, row, literal(Value::FALSE, place))
+        self.nest(steps, row, place.literal(Value::FALSE))
     }
 
     /// Fails if `source` is `#f`, and otherwise binds each variable to `(accessor source index)`.
@@ -127,7 +117,7 @@ impl Matcher<'_, '_> {
         self.steps.push(Step::Test(source.clone()));
         for (index, variable) in variables.into_iter().enumerate() {
             let init =
-                self.it.form(accessor, [source.clone(), literal(index.into(), &source)], &source);
+                self.it.form(accessor, [source.clone(), source.literal(index.into())], &source);
             self.steps.push(Step::Bind(variable.clone(), init));
             self.variables.push(variable);
         }
@@ -152,7 +142,7 @@ impl Matcher<'_, '_> {
             Datum::Ident(ident) if mode == Mode::Plain => {
                 self.it.spend(self.variables.len())?;
                 if self.variables.iter().any(|other| other.ident() == Some(ident)) {
-                    self.test("equal?", [value, pattern], pattern);
+                    self.test("equal?", &[value, pattern], pattern);
                 } else if ident.name() != "_" {
                     self.steps.push(Step::Bind(pattern.clone(), value.clone()));
                     self.variables.push(pattern.clone());
@@ -161,8 +151,8 @@ impl Matcher<'_, '_> {
             Datum::Ident(_) | Datum::Constant(_) => self.datum(pattern, value),
             Datum::List(items, tail) => self.items(items, tail.as_ref(), value, mode, pattern)?,
             Datum::Vector(items) => {
-                self.test("vector?", [value], pattern);
-                let elements = self.call("vector->list", [value], pattern);
+                self.test("vector?", &[value], pattern);
+                let elements = self.call("vector->list", &[value], pattern);
                 self.items(items, None, &elements, mode, pattern)?;
             }
         }
@@ -173,7 +163,7 @@ impl Matcher<'_, '_> {
         let is_word =
             datum.ident().is_some() || datum.constant().is_some_and(|it| !it.is_pointer());
         let quoted = self.it.form("quote", [datum.clone()], datum);
-        self.test(if is_word { "eq?" } else { "equal?" }, [value, &quoted], datum);
+        self.test(if is_word { "eq?" } else { "equal?" }, &[value, &quoted], datum);
     }
 
     fn items(
@@ -209,16 +199,16 @@ impl Matcher<'_, '_> {
                 let fixed = after.iter().take_while(|it| spelling(it) != Some("unquote")).count();
                 rest = self.repeat(pattern, [least, fixed], &rest, mode)?;
             } else {
-                self.test("pair?", [&rest], item);
-                let first = self.call("car", [&rest], item);
+                self.test("pair?", &[&rest], item);
+                let first = self.call("car", &[&rest], item);
                 self.pattern(item, &first, mode)?;
-                rest = self.call("cdr", [&rest], item);
+                rest = self.call("cdr", &[&rest], item);
             }
             items = after;
         }
         match tail {
             Some(tail) => self.pattern(tail, &rest, mode)?,
-            None => self.test("null?", [&rest], place),
+            None => self.test("null?", &[&rest], place),
         }
         Ok(())
     }
@@ -232,16 +222,16 @@ impl Matcher<'_, '_> {
         value: &Syntax,
         mode: Mode,
     ) -> Result<Syntax> {
-        let [least, fixed] = [least, fixed].map(|count| literal(count.into(), pattern));
-        let count = self.call("%match-count", [value, &least, &fixed], pattern);
+        let [least, fixed] = [least, fixed].map(|count| pattern.literal(count.into()));
+        let count = self.call("%match-count", &[value, &least, &fixed], pattern);
         self.steps.push(Step::Test(count.clone()));
         let element = self.it.name("element", pattern);
         let (steps, variables) = self.apart(pattern, &element, mode)?;
         let row = self.row(steps, &variables, pattern);
-        let matcher = self.it.form("lambda", [list([element], pattern), row], pattern);
-        let rows = self.call("%match-rows", [&matcher, value, &count], pattern);
+        let matcher = self.it.form("lambda", [pattern.list_like([element]), row], pattern);
+        let rows = self.call("%match-rows", &[&matcher, value, &count], pattern);
         self.unpack(rows, "%match-column", variables);
-        Ok(self.call("list-tail", [value, &count], pattern))
+        Ok(self.call("list-tail", &[value, &count], pattern))
     }
 
     /// Matches `(keyword operand ...)`, if it is one of the special patterns.
@@ -262,30 +252,27 @@ impl Matcher<'_, '_> {
             (_, "quote", [datum]) => self.datum(datum, value),
             (_, "quasiquote", [template]) => self.pattern(template, value, Mode::Quasi)?,
             (_, "?", [predicate, patterns @ ..]) => {
-                self.steps.push(Step::Test(list([predicate.clone(), value.clone()], place)));
+                self.steps.push(Step::Test(place.list_like([predicate.clone(), value.clone()])));
                 all(self, patterns)?;
             }
             (_, "=", [procedure, pattern]) => {
-                let result = self.temporary(list([procedure.clone(), value.clone()], place));
+                let result = self.temporary(place.list_like([procedure.clone(), value.clone()]));
                 self.pattern(pattern, &result, mode)?;
             }
             (_, "not", [_, ..]) => {
                 for pattern in operands {
                     let (steps, _) = self.apart(pattern, value, mode)?;
                     let matched =
-                        self.nest(steps, literal(Value::TRUE, place), literal(Value::FALSE, place));
-                    self.test("not", [&matched], place);
+                        self.nest(steps, place.literal(Value::TRUE), place.literal(Value::FALSE));
+                    self.test("not", &[&matched], place);
                 }
             }
             (_, "or", _) => self.alternatives(operands, value, place)?,
             (_, "$", [record_type, fields @ ..]) => {
-                self.test("%record?", [value, record_type], place);
+                self.test("%record?", &[value, record_type], place);
                 for (index, pattern) in fields.iter().enumerate() {
-                    let field = self.call(
-                        "%record-field",
-                        [value, &literal(index.into(), pattern)],
-                        pattern,
-                    );
+                    let index = pattern.literal(index.into());
+                    let field = self.call("%record-field", &[value, &index], pattern);
                     self.pattern(pattern, &field, mode)?;
                 }
             }

@@ -11,7 +11,7 @@ pub mod search;
 
 use crate::expand::macros::procedural;
 use crate::expand::scope::Scope;
-use crate::expand::top::library;
+use crate::expand::top::{features, import, library, racket};
 use crate::expand::{
     Assignment, Expander, Expr, ExprKind, Syntax, malformed, operands, syntax_error,
 };
@@ -121,7 +121,7 @@ forms! {
     /// Stops expansion with an error. It is for a macro's template.
     "syntax-error", "(syntax-error message form ...)" => Rewrite(raise_syntax_error);
     /// Stands for the forms of the first clause whose requirement is met.
-    "cond-expand", "(cond-expand (requirement form ...) ... [(else form ...)])" => Splice(library::cond_expand);
+    "cond-expand", "(cond-expand (requirement form ...) ... [(else form ...)])" => Splice(features::cond_expand);
     /// Stands for the forms in the files, which are found beside the file that includes them.
     "include", "(include file ...)" => Splice(|it, form, _| it.include(form, false));
     /// As `include`, with names folded to lower case.
@@ -135,7 +135,7 @@ forms! {
     library = "(ambit base)";
 
     /// Imports libraries, through any of `only`, `except`, `prefix` and `rename`.
-    "import", "(import (library name) ...)" => Declare(library::import);
+    "import", "(import (library name) ...)" => Declare(import::import);
     /// Defines a library.
     "define-library", "(define-library (library name) (export name ...) (import (library name) ...) (begin form ...))" => Declare(library::define_library);
     /// Defines an unhygienic macro: a procedure from the operands, as data, to code.
@@ -145,7 +145,7 @@ forms! {
     /// Defines `make-name`, `name?`, and for each field `name-field` and `name-field-set!`.
     "define-record", "(define-record name field ...)" => Rewrite(record::define_record);
     /// Exports import sets from a file that another requires.
-    "%provide", "(#%provide name ...)" => Declare(crate::expand::top::racket::provide);
+    "%provide", "(#%provide name ...)" => Declare(racket::provide);
     /// The body of a procedure that the VM carries out itself.
     "%instruction", "(%instruction name)" => Expression(instruction);
 
@@ -185,9 +185,8 @@ fn instruction(_: &mut Expander, form: &Syntax, _: &Scope) -> Result<Expr> {
 
 fn raise_syntax_error(expander: &mut Expander, form: &Syntax, _: &Scope) -> Result<Syntax> {
     let [message, irritants @ ..] = operands(form)? else { return Err(malformed(form)) };
-    let message =
-        message.constant().and_then(|it| it.as_string()).ok_or_else(|| malformed(form))?;
-    let mut fault = syntax_error(form, message.text());
+    let message = message.string().ok_or_else(|| malformed(form))?;
+    let mut fault = syntax_error(form, message);
     for irritant in irritants {
         fault = fault.with(irritant.to_value(expander.host.heap())?);
     }

@@ -64,7 +64,7 @@ impl Expander<'_> {
                 // `(a . ,b)` is read as `(a unquote b)`.
                 (None, _) => match items.split_at(items.len().saturating_sub(2)) {
                     (front, back) if this.mark(back, scope)?.is_some() => {
-                        let tail = template.like(Datum::List(back.to_vec().into(), None));
+                        let tail = template.list_like(back.to_vec());
                         this.template_items(front, Some(&tail), template, level, scope)
                     }
                     _ => this.template_items(items, None, template, level, scope),

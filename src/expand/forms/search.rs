@@ -29,11 +29,20 @@ pub fn if_fail(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
     amb(it, form, scope, "%choose-after-exhaustion")
 }
 
+/// What an `amb-let` binds. They are bound side by side, since the compiler searches the whole scope
+/// of a lone procedure to see if it is a loop.
+#[derive(Default)]
+struct Getters {
+    variables: Vec<(Rc<Var>, Expr)>,
+    procedures: Vec<(Rc<Var>, Rc<Lambda>)>,
+}
+
 /// Each name becomes a procedure that chooses its value once on each branch, and each use of the
 /// name a call of that.
 pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> {
     let [bindings, body @ ..] = operands(form)? else { return Err(malformed(form)) };
-    let (mut scope, mut steps, mut choose_the_rest) = (scope.clone(), Vec::new(), Vec::new());
+    let (mut scope, mut getters, mut choose_the_rest) =
+        (scope.clone(), Getters::default(), Vec::new());
     for (names, init) in super::binding::pairs(bindings)? {
         let choices = match (names.list(), init.list()) {
             (None, _) => vec![(names, it.expr(init, &scope)?)],
@@ -42,7 +51,7 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
             {
                 let items = it.expr(items, &scope)?;
                 let pool = it.call_builtin("%make-pool", [items], init)?;
-                let pool = it.once("pool", pool, &mut steps, init);
+                let pool = it.once("pool", pool, &mut getters, init);
                 choose_the_rest.push(Step::Run(call(&pool, init)));
                 let draw = |name| Ok((name, it.call_builtin("%draw", [call(&pool, name)], name)?));
                 names.iter().map(draw).collect::<Result<_>>()?
@@ -52,7 +61,7 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
         scope = scope.nest();
         for (name, choice) in choices {
             let ident = scope.declare(name)?.name.clone();
-            let getter = it.once(ident.name(), choice, &mut steps, name);
+            let getter = it.once(ident.name(), choice, &mut getters, name);
             choose_the_rest.push(Step::Run(call(&getter, name)));
             scope.bind(&ident, Binding::Lazy(getter, it.lambda_depth));
         }
@@ -63,10 +72,12 @@ pub fn amb_let(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<Expr> 
     let mut rest = Expr::bind(vec![(result, body)], ending, form).plumbing();
     if is_wide {
         // The names then live in one closure, and not in the frame that each choice copies.
-        let thunk = Expr::new(ExprKind::Lambda(Lambda::new(Vec::new(), false, rest, form)), form);
-        rest = Expr::new(ExprKind::Call(vec![thunk]), form);
+        rest = Expr::call(Expr::lambda(Lambda::new(Vec::new(), false, rest, form), form), [], form);
     }
-    Ok(nest(steps, rest, form))
+    if !getters.procedures.is_empty() {
+        rest = Expr::bind(getters.variables, Expr::fix(getters.procedures, rest, form), form);
+    }
+    Ok(rest)
 }
 
 /// The call of a global, as `parts`. The `amb-let` names that its operands start with are chosen first, in
@@ -104,12 +115,12 @@ pub fn lift_mentions((var, mut init): (Option<Rc<Var>>, Expr)) -> Vec<(Option<Rc
 }
 
 fn call(getter: &Rc<Var>, form: &Syntax) -> Expr {
-    Expr::new(ExprKind::Call(vec![Expr::local(getter, form)]), form)
+    Expr::call(Expr::local(getter, form), [], form)
 }
 
 impl Expander<'_> {
-    /// Adds the steps that define a procedure which evaluates `init` at its first call.
-    fn once(&mut self, name: &str, init: Expr, steps: &mut Vec<Step>, form: &Syntax) -> Rc<Var> {
+    /// Adds to `getters` a procedure which evaluates `init` at its first call.
+    fn once(&mut self, name: &str, init: Expr, getters: &mut Getters, form: &Syntax) -> Rc<Var> {
         let [getter, value, chosen] =
             [name, name, "chosen"].map(|name| Var::new(&self.fresh(name)));
         let constant = |value| Expr::immediate(value, form);
@@ -121,11 +132,8 @@ impl Expander<'_> {
         let known = Expr::local(&value, form);
         let body =
             Expr::branch(Expr::local(&chosen, form), known, Expr::sequence(choose, form), form);
-        steps.push(Step::Bind(vec![
-            (value, constant(Value::FALSE)),
-            (chosen, constant(Value::FALSE)),
-        ]));
-        steps.push(Step::Fix(vec![(getter.clone(), Lambda::new(Vec::new(), false, body, form))]));
+        getters.variables.extend([value, chosen].map(|var| (var, constant(Value::FALSE))));
+        getters.procedures.push((getter.clone(), Lambda::new(Vec::new(), false, body, form)));
         getter
     }
 
@@ -152,7 +160,7 @@ impl Expander<'_> {
         let lambda = expand(self);
         self.lambda_depth -= 1;
         let Mentions { getters, copies } = &mut self.mentioned;
-        let here = getters.remove(&self.lambda_depth).unwrap_or_default();
+        let Some(here) = getters.remove(&self.lambda_depth) else { return lambda };
         let copy = |getter| Some((copies.remove(&Rc::as_ptr(getter))?, call(getter, form)));
         let copies = here.iter().filter_map(copy).collect();
         Ok(nest(vec![Step::Bind(copies)], lambda?, form))

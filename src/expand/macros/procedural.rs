@@ -3,9 +3,7 @@
 use crate::expand::convert::{Exporter, Importer, Origins, Shown};
 use crate::expand::forms::definition::parse_define;
 use crate::expand::scope::{Binding, Macro, Scope};
-use crate::expand::{
-    Assignment, Datum, Expander, Expr, ExprKind, Ident, NODE_COST, Syntax, operands,
-};
+use crate::expand::{Datum, Expander, Expr, Ident, NODE_COST, Syntax, syntax_error};
 use crate::fault::{Cause, Result};
 use crate::heap::{Kind, Root, Value};
 use crate::platform::deeper;
@@ -25,10 +23,8 @@ pub fn define_macro(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<(
 pub fn define_for_syntax(it: &mut Expander, form: &Syntax, scope: &Scope) -> Result<()> {
     let defined = parse_define(it, form)?;
     let global = it.declare_global(defined.ident(), scope.env())?;
-    let value = Box::new(it.defined_value(&defined, &Scope::Top(scope.env().clone()))?);
-    it.host
-        .evaluate(Expr::new(ExprKind::SetGlobal(global, value, Assignment::Definition), form))?;
-    Ok(())
+    let value = it.defined_value(&defined, &Scope::Top(scope.env().clone()))?;
+    it.host.evaluate(Expr::define(global, value, form)).map(drop)
 }
 
 /// The pieces that a macro was given, where they are after its run.
@@ -49,17 +45,18 @@ impl Origins for Given {
 
 impl Expander<'_> {
     pub fn apply_procedure(&mut self, procedure: &Root, form: &Syntax) -> Result<Syntax> {
-        let operands = operands(form).map_err(|_| {
-            crate::expand::syntax_error(form, "a macro's use cannot have a dot in it")
-        })?;
-        let operands = form.like(Datum::List(operands.to_vec().into(), None));
+        if form.tail().is_some() {
+            return Err(syntax_error(form, "a macro's use cannot have a dot in it"));
+        }
+        let operands = form.after(1);
         let mut names = Vec::new();
         self.collect_names(&operands, &mut names)?;
-        names.sort_by_key(|name| matches!(name, Ident::Alias(_)));
+        let (plain, aliases): (Vec<_>, Vec<_>) =
+            names.into_iter().partition(|name| matches!(name, Ident::Plain(_)));
 
         let heap = self.host.heap();
         let (mut shown, mut idents) = (Shown::default(), FxHashMap::default());
-        for name in names {
+        for name in plain.into_iter().chain(aliases) {
             shown.symbols.entry(name.clone()).or_insert_with(|| {
                 let plain = name.symbol().value();
                 let symbol =

@@ -40,7 +40,7 @@ impl Expander<'_> {
                 return using.fill_one(&rule.template, &mut matches.iter().collect::<Vec<_>>());
             }
         }
-        let name = form.head().map_or("", Ident::name);
+        let name = form.keyword();
         let mut fault =
             syntax_error(form, format!("this use of `{name}` matches none of its patterns"));
         let patterns = rules.rules.iter().take(4).map(|rule| {

@@ -1,7 +1,9 @@
 //! Defining a `syntax-rules` macro: its patterns and templates, checked and parsed once.
 
 use crate::expand::scope::Scope;
-use crate::expand::{Datum, Expander, Ident, Syntax, list_of, malformed, operands, syntax_error};
+use crate::expand::{
+    Datum, Expander, Ident, Syntax, list_of, malformed, name_of, operands, syntax_error,
+};
 use crate::fault::Result;
 use std::ops::Range;
 
@@ -222,9 +224,7 @@ impl Expander<'_> {
             [literals, forms @ ..] => (None, literals, forms),
             [] => return Err(malformed(spec)),
         };
-        let literals =
-            list_of(literals)?.iter().map(|name| name.ident().ok_or_else(|| malformed(name)));
-        let literals = literals.collect::<Result<_>>()?;
+        let literals = list_of(literals)?.iter().map(name_of).collect::<Result<_>>()?;
         let mut parser = Parser {
             scope,
             ellipsis,
@@ -240,12 +240,9 @@ impl Expander<'_> {
             let ([_keyword, items @ ..], tail) = source.parts() else {
                 return Err(malformed(source));
             };
+            let operands = source.like(Datum::List(items.to_vec().into(), tail.cloned()));
             parser.variables.clear();
-            let pattern = parser.pattern(
-                self,
-                &source.like(Datum::List(items.to_vec().into(), tail.cloned())),
-                0,
-            )?;
+            let pattern = parser.pattern(self, &operands, 0)?;
             parser.count = parser.variables.len();
             let template = parser.template(self, template)?;
             rules.push(Rule { source: source.clone(), pattern, template, variables: parser.count });

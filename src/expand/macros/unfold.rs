@@ -3,8 +3,8 @@
 //! The form is really expanded, so scopes are respected, while each step is noted. It is expanded
 //! as a body, so that its definitions are not made.
 
-use crate::expand::scope::{Env, Scope};
-use crate::expand::{Datum, Expander, Expr, Ident, Syntax};
+use crate::expand::scope::Scope;
+use crate::expand::{Datum, Env, Expander, Expr, Ident, Syntax};
 use crate::fault::Result;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -60,10 +60,9 @@ impl Expander<'_> {
                         *count += 1;
                         *number = *count;
                     }
-                    let name = this.host.heap().symbol(&format!("{}.{number}", ident.name()));
-                    form.like(Datum::Ident(Ident::Plain(name)))
+                    form.name_like(this.host.heap(), &format!("{}.{number}", ident.name()))
                 }
-                Datum::List(items, tail) if form.head().is_none_or(|it| it.name() != "quote") => {
+                Datum::List(items, tail) if form.keyword() != "quote" => {
                     let mut rebuild = |part| this.rebuild(part, seen, count);
                     let items = items.iter().map(&mut rebuild).collect::<Result<_>>()?;
                     form.like(Datum::dotted(items, tail.as_ref().map(rebuild).transpose()?))

@@ -1,10 +1,13 @@
-//! Where the files that code imports or includes are looked for.
+//! The files that code imports or includes: where they are looked for, and reading them.
 
 use super::library::name_parts;
-use crate::expand::{Expander, Syntax};
-use crate::fault::Result;
+use super::script::read_forms;
+use crate::expand::{Expander, Syntax, malformed, operands};
+use crate::fault::{Cause, Fault, Result};
 use crate::platform;
 use std::path::{Path, PathBuf};
+
+const MAX_INCLUDES: usize = 200;
 
 fn file_of(form: &Syntax) -> Option<&Path> {
     form.span.as_ref()?.source.path.as_deref()
@@ -70,5 +73,44 @@ impl Expander<'_> {
             .iter()
             .flat_map(|folder| files.iter().map(|file| folder.join(file)))
             .find(|path| platform::is_file(path)))
+    }
+
+    /// Does `work`, to the end of which any `include` that it makes counts as open.
+    pub fn including<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.includes;
+        let result = work(self);
+        self.includes = outer;
+        result
+    }
+
+    pub fn include(&mut self, form: &Syntax, fold_case: bool) -> Result<Vec<Syntax>> {
+        let mut forms = Vec::new();
+        for file in operands(form)? {
+            let name = file.string().ok_or_else(|| malformed(file))?;
+            let path = self.file_beside(file, &name).unwrap_or_else(|| name.into());
+            if self.includes >= MAX_INCLUDES {
+                let message = format!("the limit of {MAX_INCLUDES} nested includes was reached");
+                return Err(Fault::of(Cause::TooLarge, message)
+                    .at(file.span.clone())
+                    .help("does this file include itself?"));
+            }
+            self.read_file(&path, fold_case, &mut forms)
+                .map_err(|fault| fault.at(file.span.clone()))?;
+        }
+        self.includes += 1;
+        Ok(forms)
+    }
+
+    pub fn read_file(
+        &mut self,
+        path: &Path,
+        fold_case: bool,
+        forms: &mut Vec<Syntax>,
+    ) -> Result<()> {
+        let source = self.host.read_source(path)?;
+        self.spend(source.text.len())?;
+
+        let fold_case = fold_case || self.names.interaction.folds_case.get();
+        read_forms(self.host.heap(), source, fold_case, forms)
     }
 }

@@ -3,59 +3,44 @@
 //! A procedure may run before that definition, after it, or both. So its use of such a name is
 //! expanded both ways, and takes the file's own meaning from the moment that there is one.
 
-use crate::expand::scope::{Binding, Env, Scope};
-use crate::expand::{Constant, Entry, Expander, Expr, ExprKind, Global, Ident, Syntax};
+use crate::expand::scope::{Binding, Scope};
+use crate::expand::{Constant, Entry, Env, Expander, Expr, ExprKind, Global, Ident, Syntax};
 use crate::fault::Result;
-use crate::heap::External;
-use std::rc::Rc;
 
-impl External for Global {
-    fn describe(&self) -> String {
-        "variable".into()
-    }
-}
+use std::rc::Rc;
 
 impl Expander<'_> {
     /// Finds the names that `forms` will define and that now mean a macro or an import, so that
     /// a procedure which comes before the definition still reaches it.
     pub fn look_ahead(&mut self, forms: &[Syntax], env: &Rc<Env>) {
-        let mut pending: Vec<&Syntax> = forms.iter().collect();
+        let (mut pending, mut names) = (Vec::from_iter(forms), Vec::new());
         while let Some(form) = pending.pop() {
             let (Some(head), [_, operands @ ..]) = (form.head(), form.parts().0) else { continue };
             match (head.name(), operands) {
                 ("begin", _) => pending.extend(operands),
                 ("define" | "define-memoized", [target, ..]) => {
-                    let name =
-                        std::iter::successors(Some(target), |target| target.parts().0.first())
-                            .last();
-                    self.expect_definition(name, env);
+                    let heads = std::iter::successors(Some(target), |it| it.parts().0.first());
+                    names.extend(heads.last());
                 }
-                ("define-values" | "define-record-type", _) => {
-                    let parts = operands.iter().take(if head.name() == "define-values" {
-                        1
-                    } else {
-                        usize::MAX
-                    });
-                    for (index, part) in parts.enumerate() {
-                        let names = part.list().unwrap_or(std::slice::from_ref(part));
-                        let names = match index {
-                            1 => names.get(..1),
-                            3.. => names.get(1..),
-                            _ => Some(names),
-                        };
-                        names
-                            .unwrap_or_default()
-                            .iter()
-                            .for_each(|name| self.expect_definition(Some(name), env));
-                    }
+                ("define-values", [formals, ..]) => {
+                    let (required, rest) = formals.parts();
+                    names.extend(required.iter().chain(rest));
+                }
+                ("define-record-type", [name, constructor, predicate, fields @ ..]) => {
+                    names.extend([
+                        name,
+                        constructor.parts().0.first().unwrap_or(constructor),
+                        predicate,
+                    ]);
+                    names.extend(fields.iter().flat_map(|field| field.parts().0.iter().skip(1)));
                 }
                 _ => {}
             }
         }
+        names.into_iter().filter_map(Syntax::ident).for_each(|it| self.expect_definition(it, env));
     }
 
-    fn expect_definition(&mut self, name: Option<&Syntax>, env: &Rc<Env>) {
-        let Some(ident) = name.and_then(Syntax::ident) else { return };
+    fn expect_definition(&mut self, ident: &Ident, env: &Rc<Env>) {
         let hidden = match env.table.borrow().get(ident) {
             Some(Binding::Builtin(name)) => {
                 self.names.catalog.get(name).is_some_and(|it| it.is_syntax())

@@ -1,11 +1,10 @@
 //! The host's libraries. Each is loaded when it is first imported, or one of its names is used.
 
-use crate::expand::scope::{Binding, Env, Exports};
-use crate::expand::{Expander, Global, Ident, Namespace, Syntax};
+use crate::expand::namespace::Exports;
+use crate::expand::{Binding, Env, Expander, Global, Ident, Namespace};
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::{External, Symbol};
-use crate::reader::Reader;
-use crate::source::Source;
+
 use std::rc::Rc;
 
 pub struct HostLibrary {
@@ -100,24 +99,16 @@ impl Expander<'_> {
             }
             env.table.borrow_mut().insert(Ident::Plain(name), Binding::Global(global));
         }
-        // These forms get no spans, so that an error inside them points at the script's call.
-        let mut reader = Reader::new(Source::new(&library.name, &library.source));
-        let mut forms = Vec::new();
-        while let Some(datum) = reader.next(self.host.heap())? {
-            forms.push(Syntax::from_value(self.host.heap(), datum.value, None)?);
-        }
+        let forms = self.read_unplaced(&library.name, &library.source)?;
         self.run_all(forms, &env, &mut Vec::new())?;
         let export = |member: &Member| {
             let name = self.host.heap().symbol(&member.name);
-            let binding = env.table.borrow()[&Ident::Plain(name.clone())].clone();
-            match binding {
-                Binding::Global(global) if !global.declared.get() => Err(Fault::of(
-                    Cause::Syntax,
-                    format!("{} exports `{}`, but never defines it", library.name, member.name),
-                )),
-                Binding::Global(global) => Ok((name, Binding::Imported(global))),
-                binding => Ok((name, binding)),
-            }
+            let binding = env.export(&name).ok_or_else(|| {
+                let message =
+                    format!("{} exports `{}`, but never defines it", library.name, member.name);
+                Fault::of(Cause::Syntax, message)
+            })?;
+            Ok((name, binding))
         };
         library.exports().map(export).collect()
     }

@@ -1,8 +1,10 @@
 //! The top level: scripts, libraries, and names that are defined further down.
 
+pub mod features;
 mod files;
-pub mod forward;
+mod forward;
 pub mod hosted;
+pub mod import;
 pub mod library;
 pub mod racket;
 pub mod script;

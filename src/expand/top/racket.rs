@@ -4,9 +4,10 @@
 //! the values.
 
 use super::script::Script;
-use crate::expand::scope::{Binding, Env, Exports, Scope};
+use crate::expand::namespace::Exports;
+use crate::expand::scope::{Binding, Scope};
 use crate::expand::unbound::advice;
-use crate::expand::{Datum, Entry, Expander, Ident, Syntax, malformed, operands, syntax_error};
+use crate::expand::{Entry, Env, Expander, Ident, Syntax, name_of, operands, syntax_error};
 use crate::fault::Result;
 use crate::heap::{Heap, Symbol};
 use crate::reader::{Token, tokens};
@@ -40,8 +41,9 @@ impl Lang {
     /// `forms` in the order that Racket runs them: requires first, and provides last. The submodules
     /// `test` and `main` follow the body, unless another file requires this one.
     pub fn arrange(self, heap: &mut Heap, forms: Vec<Syntax>, is_required: bool) -> Vec<Syntax> {
-        let mut name = |name| Syntax::new(Datum::Ident(Ident::Plain(heap.symbol(name))), None);
-        let (require, provide, racket) = (name("#%require"), name("#%provide"), name("racket"));
+        let nowhere = Syntax::at(None);
+        let [require, provide, racket] =
+            ["#%require", "#%provide", "racket"].map(|name| nowhere.name_like(heap, name));
         let (submodules, mut forms): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| {
             let name = form.list().and_then(|items| items.get(1)?.ident()).map(Ident::name);
             form.keyword() == "module+" && matches!(name, Some("test" | "main"))
@@ -57,17 +59,13 @@ impl Lang {
                     }
                     _ => continue,
                 };
-                let items = [head].into_iter().chain(specs).cloned().collect();
-                *form = form.like(Datum::List(items, None));
+                *form = form.list_like([head].into_iter().chain(specs).cloned());
             }
-            forms.insert(0, Syntax::new(Datum::List(vec![require, racket].into(), None), None));
+            forms.insert(0, nowhere.list_like([require, racket]));
         }
-        forms.sort_by_key(|form| match form.keyword() {
-            "#%require" => 0,
-            "#%provide" => 2,
-            _ => 1,
-        });
-        forms
+        let mut take = |keyword| Vec::from_iter(forms.extract_if(.., |it| it.keyword() == keyword));
+        let (requires, provides) = (take("#%require"), take("#%provide"));
+        [requires, forms, provides].concat()
     }
 }
 
@@ -92,10 +90,10 @@ impl Expander<'_> {
     /// What the string or the collection's name `module` provides. With `all`, that includes the
     /// names which every file sees anyway.
     pub fn module(&mut self, module: &Syntax, all: bool) -> Result<Exports> {
-        if let Some(path) = module.constant().and_then(|it| it.as_string()) {
-            return self.required_file(module, &path.text());
+        if let Some(path) = module.string() {
+            return self.required_file(module, &path);
         }
-        let name = module.ident().ok_or_else(|| malformed(module))?.name();
+        let name = name_of(module)?.name();
         let catalog = self.names.catalog;
         let entries = match name.split_once('/').unwrap_or((name, "")) {
             ("srfi", number) => catalog.exports(&format!("(srfi {number})")),

@@ -3,13 +3,11 @@
 use super::racket::Lang;
 use crate::expand::catalog::Definition;
 use crate::expand::forms::body::Item;
-use crate::expand::scope::{Binding, Env, Scope};
+use crate::expand::scope::{Binding, Scope};
 use crate::expand::unbound::with_advice;
-use crate::expand::{
-    Assignment, Constant, Datum, Expander, Expr, ExprKind, Global, Host, Ident, Syntax,
-};
+use crate::expand::{Constant, Datum, Env, Expander, Expr, Host, Syntax};
 use crate::fault::{Fault, Result};
-use crate::heap::{Heap, Value};
+use crate::heap::Heap;
 use crate::platform::is_file;
 use crate::reader::Reader;
 use crate::source::Source;
@@ -50,9 +48,8 @@ impl Script {
         let mut script = Script::new(Vec::new(), env);
         // Text that is no file is evaluated for its last value, which its caller prints.
         let (lang, prints) = (Lang::of(&source.text), is_program || source.path.is_some());
-        let reader = Reader::new(source);
-        let reader = if env.folds_case.get() { reader.fold_case() } else { reader };
-        script.unreadable = read_forms(heap, reader, &mut script.forms).err();
+
+        script.unreadable = read_forms(heap, source, env.folds_case.get(), &mut script.forms).err();
         script.imports_only = is_program && script.forms.iter().any(|it| it.keyword() == "import");
         if let Some(lang) = lang.filter(|_| !script.imports_only) {
             script.forms = lang.arrange(heap, script.forms, env.provided.borrow().is_some());
@@ -87,7 +84,13 @@ impl Script {
     }
 }
 
-pub fn read_forms(heap: &mut Heap, mut reader: Reader, forms: &mut Vec<Syntax>) -> Result<()> {
+pub fn read_forms(
+    heap: &mut Heap,
+    source: Arc<Source>,
+    folded: bool,
+    forms: &mut Vec<Syntax>,
+) -> Result<()> {
+    let mut reader = Reader::new(source).folding(folded);
     while let Some(datum) = reader.next(heap).map_err(with_advice)? {
         forms.push(Syntax::from_datum(heap, &datum)?);
     }
@@ -103,7 +106,7 @@ impl Expander<'_> {
         env: &Rc<Env>,
     ) -> Result<Option<String>> {
         let operand = form.list().filter(|_| form.keyword() == name).and_then(|it| it.get(1));
-        let file = operand.and_then(|it| Some(it.constant()?.as_string()?.text()));
+        let file = operand.and_then(Syntax::string);
         let is_built_in = file.is_some()
             && matches!(self.lookup(name, env)?, Binding::Global(it) if it.builtin.get().is_some());
         Ok(file.filter(|_| is_built_in))
@@ -118,7 +121,7 @@ impl Expander<'_> {
         let (heap, mut items) = (self.host.heap(), form.parts().0.to_vec());
         let path = heap.string(&beside.to_string_lossy())?;
         items[1] = items[1].like(Datum::Constant(Constant::new(heap, path)));
-        Ok(Some(form.like(Datum::List(items.into(), None))))
+        Ok(Some(form.list_like(items)))
     }
 
     pub fn top_level(&mut self, form: &Syntax, env: &Rc<Env>) -> Result<Expr> {
@@ -139,40 +142,30 @@ impl Expander<'_> {
             }
             Item::Definition(global, defined) => {
                 self.defines = true;
-                let value = Box::new(self.defined_value(&defined, &scope)?);
-                Ok(Expr::new(
-                    ExprKind::SetGlobal(global, value, Assignment::Definition),
-                    &defined.form,
-                ))
+                Ok(Expr::define(global, self.defined_value(&defined, &scope)?, &defined.form))
             }
         });
         Ok(Expr::sequence(steps.collect::<Result<_>>()?, form))
     }
 
-    /// The form of a library definition, which has no span.
+    /// The forms of a library's `text`. They get no spans, so that an error inside them points at
+    /// the script's call.
+    pub(super) fn read_unplaced(&mut self, name: &str, text: &str) -> Result<Vec<Syntax>> {
+        let (heap, mut reader) = (self.host.heap(), Reader::new(Source::new(name, text)));
+        let mut forms = Vec::new();
+        while let Some(datum) = reader.next(heap)? {
+            forms.push(Syntax::from_value(heap, datum.value, None)?);
+        }
+        Ok(forms)
+    }
+
     pub fn read_definition(&mut self, definition: &Definition) -> Result<Syntax> {
-        let heap = self.host.heap();
-        let datum = Reader::new(Source::new(definition.name, definition.source)).next(heap)?;
-        Syntax::from_value(heap, datum.map_or(Value::NIL, |datum| datum.value), None)
+        Ok(self.read_unplaced(definition.name, definition.source)?.remove(0))
     }
 
     /// The code that gives the library's own globals their values, for one definition.
     pub fn library_definition(&mut self, definition: &Definition) -> Result<Expr> {
         let form = self.read_definition(definition)?;
         self.top_level(&form, &self.names.builtins.clone())
-    }
-
-    /// The library's own variable `name`.
-    pub fn library_global(&mut self, name: &str) -> Result<Rc<Global>> {
-        match self.builtin(name)? {
-            Binding::Global(global) => Ok(global),
-            _ => unreachable!("`{name}` is a variable"),
-        }
-    }
-
-    /// What `name` means at the top level of `env`.
-    pub fn lookup(&mut self, name: &str, env: &Rc<Env>) -> Result<Binding> {
-        let ident = Ident::Plain(self.host.heap().symbol(name));
-        self.resolve_top(&ident, env)
     }
 }

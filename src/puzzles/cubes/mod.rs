@@ -23,9 +23,12 @@ const EXPORTS: [(&str, &str); 9] = [
     ("read-cube-games", "Returns a list of the games in `source`, a path or an input port."),
     ("cube-games-fold", "Folds `(f game acc)` over the games in `source`, in constant memory."),
     ("cube-game?", "Tells whether `value` is a cube game."),
-    ("cube-game-id", "Returns the number of `game`."),
-    ("cube-game-draws", "Returns the draws of `game`, each an alist of colours and counts."),
-    ("cube-game-minimum-bag", "Returns an alist of each colour in `game` and its largest count."),
+    ("cube-game-id", "Returns the number of the game `record`."),
+    ("cube-game-draws", "Returns the draws of the game `record`, as alists of colours and counts."),
+    (
+        "cube-game-minimum-bag",
+        "Returns the largest count of each colour in the game `record`, as an alist.",
+    ),
     ("cube-game-possible?", "Tells whether `game` could be drawn from `bag`, an alist."),
     ("cube-game-power", "Multiplies the largest counts of the colours in `game`, or of `colours`."),
 ];
