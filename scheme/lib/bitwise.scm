@@ -107,20 +107,14 @@
 (define (bits . booleans) (list->bits booleans))
 
 ;; Calls `(proc bit seed)` on each bit of `n`, lowest first, and makes its result the next seed.
-(define (bitwise-fold proc seed n)
-  (do ((booleans (bits->list n) (cdr booleans))
-       (seed seed (proc (car booleans) seed)))
-      ((null? booleans) seed)))
+(define (bitwise-fold proc seed n) (fold proc seed (bits->list n)))
 
 ;; Calls `proc` on each bit of `n`, as a boolean, lowest first.
 (define (bitwise-for-each proc n) (for-each proc (bits->list n)))
 
 ;; Builds an integer from its lowest bit up. Until `(stop? seed)`, the next bit is `(mapper seed)`
 ;; and the next seed is `(successor seed)`.
-(define (bitwise-unfold stop? mapper successor seed)
-  (do ((booleans '() (cons (mapper seed) booleans))
-       (seed seed (successor seed)))
-      ((stop? seed) (list->bits (reverse booleans)))))
+(define (bitwise-unfold stop? mapper successor seed) (list->bits (unfold stop? mapper successor seed)))
 
 ;; Returns a procedure that gives the next bit of `n` at each call, lowest first, without end.
 (define (make-bitwise-generator n)

@@ -30,7 +30,7 @@
 
 ;; Calls `proc` on a port that writes the file at `path`, and closes it if the call returns.
 (define (call-with-output-file path proc)
-  (unless (procedure? proc) (%wrong-type "a procedure" proc))
+  (%check-procedure proc)
   (call-with-port (open-output-file path) proc))
 
 ;; Calls `thunk` with the file at `path` as the current input port.
@@ -40,7 +40,7 @@
 
 ;; Calls `thunk` with the file at `path` as the current output port.
 (define (with-output-to-file path thunk)
-  (unless (procedure? thunk) (%wrong-type "a procedure" thunk))
+  (%check-procedure thunk)
   (call-with-output-file path
     (lambda (port) (parameterize ((current-output-port port)) (thunk)))))
 

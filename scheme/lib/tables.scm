@@ -23,13 +23,9 @@
   (cond ((or (eq? same? eq?) (eq? same? eqv?)) hash-by-identity)
         ((eq? same? string=?) string-hash)
         ((eq? same? string-ci=?) string-ci-hash)
-        ((eq? same? char-ci=?) (lambda (char) (hash (char-foldcase char))))
-        ((eq? same? =) %number-hash)
+        ((eq? same? char-ci=?) char-ci-hash)
+        ((eq? same? =) number-hash)
         (else hash)))
-
-; Numbers that are `=` have one exact value, unless they have none.
-(define (%number-hash number)
-  (if (finite? number) (hash (exact number)) 0))
 
 ; What the natives take for `key`: for a custom table, `(hash stored-key-or-key . key)`.
 (define-syntax %table-key
@@ -51,9 +47,11 @@
 ;; Returns a table of the `(key . value)` pairs in `alist`, where a key's first pair counts. The
 ;; `options` are those of `make-hash-table`.
 (define (alist->hash-table alist . options)
-  (let ((table (apply make-hash-table options)))
-    (for-each (lambda (entry) (hash-table-set! table (car entry) (cdr entry))) (reverse alist))
-    table))
+  (%with-entries! (apply make-hash-table options) (reverse alist)))
+
+(define (%with-entries! table entries)
+  (for-each (lambda (entry) (hash-table-set! table (car entry) (cdr entry))) entries)
+  table)
 
 ;; Returns the value of `key` in `table`, or what `success` makes of it. If there is none, it calls
 ;; `failure`, or else raises an error.
@@ -106,9 +104,7 @@
         (hash-table->alist table)))
 
 ;; Sets each entry of `other` in `table`, and returns `table`.
-(define (hash-table-merge! table other)
-  (hash-table-walk other (cut hash-table-set! table <> <>))
-  table)
+(define (hash-table-merge! table other) (%with-entries! table (hash-table->alist other)))
 
 ;;; library: (ambit base)
 

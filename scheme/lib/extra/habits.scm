@@ -154,7 +154,7 @@
 ;; The same as `user-initial-environment`.
 (define system-global-environment user-initial-environment)
 
-;; `(letcc name body ...)` is The Seasoned Schemer's `let/cc`.
+;; `(letcc name body ...)` does what `let/cc` does, as in The Seasoned Schemer.
 (define-syntax letcc let/cc)
 
 ;; `(try name first second)` gives the value of `first`, unless that calls `name`: then of `second`.

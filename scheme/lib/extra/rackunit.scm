@@ -111,7 +111,7 @@
     ((_ pred thunk . message)
      (%check (check-exn pred thunk) message note (%raises? note pred (%thunk-of thunk))))))
 
-(define (%thunk-of value) (if (procedure? value) value (%wrong-type "a procedure" value)))
+(define (%thunk-of value) (%check-procedure value) value)
 
 ;; `(check-not-exn thunk [message])` passes if `thunk` raises nothing.
 (define-syntax check-not-exn

@@ -17,8 +17,8 @@
     (apply srfi-125:hash-table-set! table entries)
     table))
 
-(define (%with-entries! table entries)
-  (for-each (lambda (entry) (hash-table-set! table (car entry) (cdr entry))) entries)
+(define (%without-keys! table keys)
+  (for-each (cut hash-table-delete! table <>) keys)
   table)
 
 ;; Returns a table of the key and value that `mapper` gives for each seed, as in `unfold`.
@@ -54,8 +54,7 @@
 ;; Removes `keys` from `table`, and returns how many of them were there.
 (define (srfi-125:hash-table-delete! table . keys)
   (let ((size (hash-table-size table)))
-    (for-each (cut hash-table-delete! table <>) keys)
-    (- size (hash-table-size table))))
+    (- size (hash-table-size (%without-keys! table keys)))))
 
 ;; Returns the value of `key`, which is first set to what `failure` gives if it has none.
 (define (hash-table-intern! table key failure)
@@ -148,14 +147,10 @@
 (define srfi-125:hash-table-merge! hash-table-union!)
 
 ;; Removes the keys that `other` lacks, and returns `table`.
-(define (hash-table-intersection! table other)
-  (for-each (lambda (entry) (hash-table-delete! table (car entry))) (%entries-not-in other table))
-  table)
+(define (hash-table-intersection! table other) (%without-keys! table (map car (%entries-not-in other table))))
 
 ;; Removes the keys that `other` has, and returns `table`.
-(define (hash-table-difference! table other)
-  (for-each (cut hash-table-delete! table <>) (hash-table-keys other))
-  table)
+(define (hash-table-difference! table other) (%without-keys! table (hash-table-keys other)))
 
 ;; Leaves in `table` the entries whose keys are in just one of the two, and returns it.
 (define (hash-table-xor! table other)

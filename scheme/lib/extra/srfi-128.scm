@@ -149,7 +149,7 @@
 (define (number-hash number . ignored) (if (finite? number) (hash (exact number)) 0))
 
 ;; Gives the bound that hash functions should keep below.
-(define-syntax hash-bound (syntax-rules () ((_) 2147483647)))
+(define-syntax hash-bound (syntax-rules () ((_) %hash-bound)))
 
 ;; Gives a number that hash functions may mix in. It is the same in every run.
 (define-syntax hash-salt (syntax-rules () ((_) 20240229)))

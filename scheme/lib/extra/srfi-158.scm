@@ -125,7 +125,7 @@
 
 ;; Like `gmap`, where `(proc value ... seed)` gives a result and the next seed.
 (define (gcombine proc seed generator . others)
-  (gmap (lambda (row) (receive (item next) (apply proc (append row (list seed))) (set! seed next) item))
+  (gmap (lambda (row) (receive (item next) ((%spread-with-state proc) row seed) (set! seed next) item))
         (%zip-generators (cons generator others))))
 
 ;; Returns a generator of the values that satisfy `pred`.
@@ -212,9 +212,7 @@
   (if (null? others)
       (let loop ((state initial))
         (let ((item (generator))) (if (eof-object? item) state (loop (proc item state)))))
-      (generator-fold (lambda (row state) (apply proc (append row (list state))))
-                      initial
-                      (%zip-generators (cons generator others)))))
+      (generator-fold (%spread-with-state proc) initial (%zip-generators (cons generator others)))))
 
 ;; Like `for-each`, on generators.
 (define (srfi-158:generator-for-each proc generator . others)
