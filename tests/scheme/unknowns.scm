@@ -89,6 +89,25 @@
          (< (- (choices) before) 100))
        #t)
 
+;;; What is made after an unknown is each value's own, whatever makes it.
+(define (first-chars make)
+  (all-solutions
+   (let* ((x (an-unknown 1 2)) (text (make)))
+     (decide x)
+     (let ((first (string-ref text 0)))
+       (string-set! text 0 #\z)
+       first))))
+(for-each (lambda (make) (check (first-chars make) '(#\1 #\1)))
+          (list (lambda () (string-append "1" "2"))
+                (lambda () (substring "12" 0 1))
+                (lambda () (number->string 1))
+                (lambda () (string-map values "1"))
+                (lambda () (string-upcase "1"))
+                (lambda () (utf8->string (bytevector 49)))
+                (lambda () (format #f "~a" 1))))
+(check (all-solutions (let* ((x (an-unknown 1 2)) (port (open-input-string "ab"))) (decide x) (read-char port)))
+       '(#\a #\a))
+
 ;;; Errors.
 (check-error (let ((get (one-solution (let ((x (an-unknown 1 2))) (lambda () x))))) (+ (get) 1)) "search that has closed")
 (check-error (let ((kept (vector #f))) (all-solutions (vector-set! kept 0 (an-unknown 1 2))) (display kept)) "search that has closed")

@@ -54,6 +54,9 @@ impl Vm {
         };
         outcome.unwrap_or_else(|fault| {
             self.drop_propagation();
+            // The frame that an instruction was given says where it is, and that must count once.
+            let is_instruction = Site::at(at.ip).is_some_and(|site| site.builtin.is_some());
+            let at = if is_instruction { At { ip: self.underflow().ip, ..at } } else { at };
             match fault.cause {
                 Cause::Fail => {
                     let origin = self.unknowns.blamed.take();

@@ -41,6 +41,8 @@ pub enum Treatment {
     ChangesByKey,
     /// It reads all that is in its arguments.
     Whole,
+    /// The same, and it makes a string.
+    Formats,
     /// Its last argument is a solution.
     Solution,
     /// It ends a top-level form, and its first argument is the time when that began.
@@ -91,17 +93,24 @@ const TREATMENTS: &[(&str, Treatment)] = {
         ("assq assv %assoc", Seeks(true)),
         ("%table-ref", Key),
         ("%undoable-table-set! %undoable-table-delete!", ChangesByKey),
-        ("display write write-shared write-simple print pretty-print format", Whole),
+        ("display write write-shared write-simple print pretty-print", Whole),
+        ("format", Formats),
         ("hash %exit-code emergency-exit %plain", Whole),
         ("%solution %settled", Solution),
-        // What is written to a port cannot be undone, so each branch must get a port of its own.
+        // What is written to a port or read from it stays so, and each branch must get its own.
         ("open-output-string open-output-bytevector", Solution),
+        ("open-input-string open-input-bytevector", Solution),
         ("make-vector vector vector-copy vector-append list->vector %reversed->vector", Makes),
-        ("make-string string string-copy make-bytevector bytevector bytevector-copy", Makes),
+        ("make-string string string-copy substring string-append list->string", Makes),
+        ("string-upcase string-downcase string-foldcase string-reverse string-join", Makes),
+        ("string-pad-left string-pad-right number->string string->vector vector->string", Makes),
+        ("make-bytevector bytevector bytevector-copy bytevector-append", Makes),
+        ("utf8->string string->utf8 get-output-string get-output-bytevector", Makes),
         ("%make-record %make-table hash-table-copy", Makes),
         ("vector-set! string-set! bytevector-u8-set!", SetsElement),
         ("%record-set!", SetsField),
         ("vector-fill! vector-copy! string-fill! string-copy! bytevector-copy!", SetsAll),
+        ("read-bytevector!", SetsAll),
         ("%table-set!", SetsEntry("%undoable-table-set!")),
         ("%table-delete!", SetsEntry("%undoable-table-delete!")),
         ("%drop-choices! %decide-since", EndsForm),
@@ -239,25 +248,17 @@ impl Vm {
                 return self.call_as_usual(undoable, args);
             }
             (treatment @ (SetsElement | SetsField | SetsAll), _) if self.is_own(args[0]) => {
-                let index = if treatment == SetsField {
-                    args[2].as_index() + 1
-                } else {
-                    args[1].as_index()
+                let only = |index: usize| index..=index;
+                let indices = match treatment {
+                    SetsElement => only(args[1].as_index()),
+                    SetsField => only(args[2].as_index() + 1),
+                    _ => 0..=usize::MAX,
                 };
-                self.save_elements(
-                    args[0],
-                    if treatment == SetsAll { 0..=usize::MAX } else { index..=index },
-                );
+                self.save_elements(args[0], indices);
                 return self.call_as_usual(native, args);
             }
-            (Makes, _) => {
-                let reply = self.call_as_usual(native, args)?;
-                if let Reply::Value(object) = reply {
-                    self.note_made(object);
-                }
-                return Ok(reply);
-            }
-            (treatment @ (Whole | Solution | EndsForm | Encloses), _) => {
+            (Makes, _) => return self.call_to_make(native, args),
+            (treatment @ (Whole | Formats | Solution | EndsForm | Encloses), _) => {
                 let open = match treatment {
                     Solution => self.open_since(0),
                     EndsForm => self.open_since(args[0].assume_fixnum()),
@@ -267,12 +268,17 @@ impl Vm {
                 if !open.is_empty() {
                     return Ok(Reply::Waits(open));
                 }
-                for index in (0..args.len()).filter(|_| matches!(treatment, Whole | Solution)) {
+                for index in
+                    (0..args.len()).filter(|_| matches!(treatment, Whole | Formats | Solution))
+                {
                     if self.holds_unknown(args[index])? {
                         return Ok(Reply::Needs(index));
                     }
                 }
-                return self.call_as_usual(native, args);
+                return match treatment {
+                    Formats => self.call_to_make(native, args),
+                    _ => self.call_as_usual(native, args),
+                };
             }
             _ => return self.call_as_usual(native, args),
         };
@@ -318,6 +324,16 @@ impl Vm {
             }
         }
         Err(fault)
+    }
+
+    fn call_to_make(&mut self, native: Value, args: &[Value]) -> Result<Reply> {
+        let reply = self.call_as_usual(native, args)?;
+        if let Reply::Value(object) = reply
+            && object.is_pointer()
+        {
+            self.note_made(object);
+        }
+        Ok(reply)
     }
 
     fn element_at(&mut self, native: Value, sequence: Value, index: Value) -> Result<Answer> {
