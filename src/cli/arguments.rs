@@ -6,6 +6,7 @@ use crate::platform::{path_of, text_of};
 use crate::session::examples;
 use crate::session::tree::Destination;
 use crate::session::tutor::Choice;
+use crate::session::watch::Flags;
 use crate::source::Source;
 use crate::vm::Vm;
 use clap::builder::ArgPredicate;
@@ -34,18 +35,23 @@ pub enum Job {
 pub struct Options {
     pub job: Job,
     pub max_memory: usize,
-    pub watch: crate::session::watch::Flags,
-    pub tree: Option<Destination>,
+    pub watch: Flags,
     command_line: Vec<String>,
     matches: ArgMatches,
 }
 
+#[inline(never)]
+fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
+#[inline(never)]
+fn flag(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
 /// The flags, from which the completions and the manual page are made too.
 pub fn command() -> Command {
-    let option =
-        |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help);
-    let flag =
-        |name: &'static str, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     Command::new("ambit")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -63,11 +69,8 @@ pub fn command() -> Command {
                 .short('i')
                 .value_parser(value_parser!(PathBuf))
                 .conflicts_with_all(["script", "eval"]),
-            Arg::new("example")
-                .long("example")
-                .action(ArgAction::SetTrue)
-                .conflicts_with_all(["eval", "load"])
-                .help("Run the built-in example named FILE, or list the examples"),
+            flag("example", "Run the built-in example named FILE, or list the examples")
+                .conflicts_with_all(["eval", "load"]),
             option("learn", "N|FILE", "Take a lesson, or show your progress and go on")
                 .num_args(0..=1)
                 .value_parser(Choice::parse)
@@ -181,19 +184,13 @@ impl Options {
                 (None, Some(path)) => Job::File(path_of(path)),
             };
         let max_memory = matches.get_one("max-memory").copied().unwrap_or(DEFAULT_MEMORY_CAP);
-        let watch = crate::session::watch::Flags {
+        let watch = Flags {
             trace: matches.get_flag("trace"),
             stats: matches.get_flag("stats"),
             why: matches.get_flag("why"),
-        };
-        Options {
-            watch,
-            job,
-            max_memory,
             tree: matches.get_one("tree").cloned(),
-            command_line,
-            matches,
-        }
+        };
+        Options { watch, job, max_memory, command_line, matches }
     }
 
     pub fn configure(&self, vm: &mut Vm) {

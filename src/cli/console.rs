@@ -9,6 +9,11 @@ pub fn is_capable(stream: impl IsTerminal) -> bool {
     stream.is_terminal() && !matches!(term.as_str(), "dumb" | "emacs" | "cons25")
 }
 
+/// Whether keys can be read one at a time, and answered on the screen.
+pub fn takes_keys() -> bool {
+    is_capable(io::stdin()) && io::stdout().is_terminal()
+}
+
 pub fn takes_colour(stream: impl IsTerminal) -> bool {
     // To ask a Windows console is also what makes it heed escape sequences.
     let heeds = |term: Term| term.features().colors_supported();
@@ -25,16 +30,6 @@ pub fn has_colour() -> bool {
 pub fn columns() -> Option<usize> {
     let size = || terminal_size::terminal_size_of(io::stdout());
     io::stdout().is_terminal().then(|| size().map_or(80, |(width, _)| width.0.into()))
-}
-
-/// `prose` in lines that are easy to read, the first after `lead` and the others after `margin`.
-pub fn wrap(prose: &str, lead: &str, margin: &str) -> String {
-    let options = textwrap::Options::new(columns().unwrap_or(80).min(88))
-        .initial_indent(lead)
-        .subsequent_indent(margin)
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(prose, options)
 }
 
 #[derive(Clone, Copy)]

@@ -74,7 +74,8 @@ impl Editor {
     pub fn take_line(&mut self) -> Option<String> {
         let line =
             self.may_be_ahead.then(|| keys::take_line(|| _ = self.lines.readline(""))).flatten();
-        self.may_be_ahead = line.is_some();
+        // Part of a line is all that it had. To look again would take the keys that finish the line.
+        self.may_be_ahead = line.as_ref().is_some_and(|it| it.is_empty() || it.ends_with('\n'));
         line
     }
 
@@ -166,10 +167,7 @@ impl Hinter for Assistant {
         let hint = format!("  ; {}", call.or_else(command).filter(|usage| !usage.is_empty())?);
         let used = entry.rsplit('\n').next()?.chars().count() + PROMPT.len();
         let room = console::columns()?.checked_sub(used + 2).filter(|&room| room > 10)?;
-        Some(Usage(match hint.char_indices().nth(room) {
-            Some((end, _)) => format!("{}…", &hint[..end]),
-            None => hint,
-        }))
+        Some(Usage(crate::printer::cut(hint, room + 1, true)))
     }
 }
 

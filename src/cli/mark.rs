@@ -1,12 +1,12 @@
 //! `--mark`: marks students' files against a sheet, on all cores, and writes the table as CSV.
 
-use super::read_named;
 use super::submission::{Marks, Sheet, total};
 use super::terminal::Terminal;
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::Limit;
 use crate::port::failure;
 use crate::session::lesson::Lesson;
+use crate::session::read_named;
 use crate::vm::Vm;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::collections::HashSet;

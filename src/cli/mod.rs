@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod editor;
 mod keys;
+mod layout;
 mod mark;
 mod outline;
 mod progress;
@@ -17,23 +18,22 @@ mod terminal;
 
 use crate::builtins::output;
 use crate::engine::Engine;
-use crate::expand::Host;
+use crate::explain::check;
 use crate::fault::{Cause, Result};
 use crate::heap::{Kind, Value};
 use crate::session::lesson::Lesson;
-use crate::session::{Shell, audit, check, examples, tutor};
+use crate::session::{Shell, audit, examples, read_named, tutor};
 use crate::source::Source;
 use crate::vm::Vm;
 pub use arguments::command;
 use arguments::{Job, Options};
 use report::report;
-use std::rc::Rc;
-use terminal::Terminal;
-
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::sync::Arc;
+use terminal::Terminal;
 
 /// Does what the command line asks.
 pub fn main() -> ExitCode {
@@ -45,12 +45,8 @@ pub fn main() -> ExitCode {
     let has_prompt = terminal.is_interactive
         && matches!(options.job, Job::Repl(_) | Job::Lesson(_) | Job::ListLessons);
     signals::catch(&vm.heap.meter.interrupt, has_prompt);
-    let work =
-        |vm: &mut Vm| options.watch.around(vm, terminal.clone(), |vm| run(vm, &options, &terminal));
-    let outcome = match &options.tree {
-        Some(tree) => tree.draw(&mut vm, &*terminal, work),
-        None => work(&mut vm),
-    };
+    let outcome =
+        options.watch.around(&mut vm, terminal.clone(), |vm| run(vm, &options, &terminal));
     let failed_aside = terminal.failed_aside.get().filter(|_| !has_prompt);
     let outcome = failed_aside.cloned().map_or(outcome, Err);
     progress::make_way(None);
@@ -86,7 +82,7 @@ fn run(vm: &mut Vm, options: &Options, terminal: &Rc<Terminal>) -> Result<()> {
             report::mistakes(vm, &mistakes)
         }
         Job::Example(source) => run_source(vm, source.clone(), true).map(drop),
-        Job::ListExamples => examples::list(vm),
+        Job::ListExamples => terminal.write(vm, &examples::list()),
         Job::File(path) => {
             let source = read_program(vm, path)?;
             run_source(vm, source, true).map(drop)
@@ -124,14 +120,6 @@ fn run(vm: &mut Vm, options: &Options, terminal: &Rc<Terminal>) -> Result<()> {
 fn learn(vm: &mut Vm, terminal: &Rc<Terminal>, choice: &tutor::Choice) -> Result<()> {
     let (lesson, next) = choice.open(|path| read_named(vm, path))?;
     repl::converse(vm, terminal, |repl| tutor::begin(repl, lesson, next))
-}
-
-/// A file that the command line names, which the sandbox does not forbid.
-fn read_named(vm: &mut Vm, path: &Path) -> Result<Arc<Source>> {
-    let sandboxed = std::mem::take(&mut vm.sandboxed);
-    let source = vm.read_source(path);
-    vm.sandboxed = sandboxed;
-    source
 }
 
 /// The source in the file at `path`, or on stdin for `-`.

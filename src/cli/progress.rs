@@ -4,8 +4,9 @@
 //! the screen takes it away first.
 
 use crate::explain::share::Share;
+use crate::explain::words::{counted, number};
 use crate::vm::{Statistics, Vm};
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -68,16 +69,24 @@ impl Search {
         if elapsed < PATIENCE || vm.is_watched() {
             return;
         }
-        let rate = |count: u64| HumanCount((count as f64 / elapsed.as_secs_f64()) as u64);
+        let rate = |count: u64| number((count as f64 / elapsed.as_secs_f64()) as u64);
         if tries == 0 {
             let jumps = vm.statistics.jumps - self.before.jumps;
-            return draw(format!("running: {} jumps ({}/s)", HumanCount(jumps), rate(jumps)));
+            return draw(format!(
+                "running: {} ({}/s)",
+                counted(jumps, "jump", "jumps"),
+                rate(jumps)
+            ));
         }
-        let rate = rate(tries);
-        let solutions = HumanCount(vm.statistics.solutions - self.before.solutions);
+        let solutions = vm.statistics.solutions - self.before.solutions;
         let done = share.map(|share| format!(", about {}% done", (share * 100.0) as u8));
-        let (tries, done) = (HumanCount(tries), done.unwrap_or_default());
-        draw(format!("searching: {tries} tries ({rate}/s), {solutions} solutions{done}"));
+        draw(format!(
+            "searching: {} ({}/s), {}{}",
+            counted(tries, "try", "tries"),
+            rate(tries),
+            counted(solutions, "solution", "solutions"),
+            done.unwrap_or_default()
+        ));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::session::entry::{PROMPT, read_lines};
 use crate::session::{Repl, commands};
 use crate::vm::Vm;
 use std::cell::RefCell;
-use std::io::{self, IsTerminal};
+
 use std::rc::Rc;
 
 /// Does `opening`, and then answers inputs until they end.
@@ -38,9 +38,8 @@ pub fn greet(vm: &Vm, terminal: &Terminal) -> Result<()> {
 
 /// Answers what a person types.
 fn answer_entries(repl: &mut Repl, terminal: &Terminal) -> Result<()> {
-    let can_edit = console::is_capable(io::stdin()) && io::stdout().is_terminal();
     let usages = commands::all(repl).map(|it| (it.name.to_string(), it.usage)).collect();
-    let editor = can_edit.then(|| Editor::new(repl.vm, usages)).transpose()?;
+    let editor = console::takes_keys().then(|| Editor::new(repl.vm, usages)).transpose()?;
     let editor = editor.map(|editor| Rc::new(RefCell::new(editor)));
     if let Some(editor) = editor.clone() {
         streams::TYPED_AHEAD.set(Box::new(move || editor.borrow_mut().take_line()));

@@ -3,10 +3,10 @@
 use super::streams::stderr;
 use super::{console, signals};
 use crate::engine::Error;
+use crate::explain::check::MOST_MISTAKES;
 use crate::explain::words;
 use crate::fault::{Call, Cause, Fault, Result};
 use crate::heap::Limit;
-use crate::session::check::MOST_MISTAKES;
 use crate::vm::Vm;
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use std::io::{self, Write};

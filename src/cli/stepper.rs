@@ -1,7 +1,8 @@
 //! The stepper on a terminal or a pipe: how a step looks, and the keys.
 
 use super::console::{self, Style};
-use super::terminal::{Terminal, folded};
+use super::layout::folded;
+use super::terminal::Terminal;
 use crate::explain::words;
 use crate::fault::Result;
 use crate::printer::{cut, lay_out_code};
@@ -9,7 +10,7 @@ use crate::session::step::{Step, Stride};
 use crate::source::Span;
 use crate::vm::Vm;
 use ::console::{Key, Term};
-use std::io::{self, IsTerminal};
+
 use std::ops::Range;
 
 const KEYS: &str = "[n]ext, [o]ver, [b]ack, [e]nd, [q]uit? ";
@@ -34,7 +35,7 @@ pub fn ask(terminal: &Terminal, vm: &Vm, step: &Step) -> Result<Stride> {
         return read_line(terminal, vm);
     }
     terminal.write(vm, if step.searches { SEARCH_KEYS } else { KEYS })?;
-    if !(console::is_capable(io::stdin()) && io::stdout().is_terminal()) {
+    if !console::takes_keys() {
         return read_line(terminal, vm);
     }
     let stride = read_key();

@@ -1,6 +1,5 @@
 //! Marks one student's file. Each exercise gets a fresh sandbox, with the file loaded into it.
 
-use super::read_named;
 use crate::engine::{Engine, Error};
 use crate::expand::{Expander, Script, Syntax};
 use crate::explain::words::printable;
@@ -10,6 +9,7 @@ use crate::printer::cut;
 use crate::session::audit;
 use crate::session::checker::{self, Givens};
 use crate::session::lesson::{Check, Exercise, Lesson};
+use crate::session::read_named;
 use crate::source::Source;
 use crate::vm::Vm;
 use std::collections::BTreeMap;
@@ -25,11 +25,13 @@ const MOST_RUNAWAYS: usize = 10;
 const MOST_MISTAKES: usize = 100;
 const LONGEST_MESSAGE: usize = 500;
 
-/// A lesson's exercises, each with its step and its checks, and the limits to mark them within.
+/// A lesson's exercises, each with its step and its checks, and the settings to mark them with.
 pub struct Sheet<'lesson> {
     lesson: &'lesson Lesson,
     exercises: Vec<(usize, &'lesson Exercise, Vec<Check>)>,
     memory: usize,
+    order: Option<String>,
+    folds_case: bool,
     steps: Option<u64>,
     time: Duration,
     seed: u64,
@@ -66,7 +68,8 @@ impl Sheet<'_> {
         }
         let (steps, time) = vm.heap.meter.allowance;
         let (memory, time) = (vm.heap.cap(), time.unwrap_or(MOST_TIME));
-        Ok(Sheet { lesson, exercises, memory, steps, time, seed })
+        let (order, folds_case) = (vm.world.order.clone(), vm.names.interaction.folds_case.get());
+        Ok(Sheet { lesson, exercises, memory, order, folds_case, steps, time, seed })
     }
 
     /// A VM that writes nothing, and reads only the sources in the folder of `file` or beneath it,
@@ -75,6 +78,8 @@ impl Sheet<'_> {
         let mut vm = Engine::builder().memory_limit(self.memory).sandbox(true).build().into_vm();
         vm.heap.meter.allowance = (self.steps, Some(self.time));
         vm.world.random.seed(self.seed);
+        vm.world.order.clone_from(&self.order);
+        vm.names.interaction.folds_case.set(self.folds_case);
         vm.world.ports.rehearsal = Some(Rehearsal::new(Some(Vec::new())));
         let (file, sheet) =
             (file.to_path_buf(), self.lesson.source.path.clone().unwrap_or_default());

@@ -15,6 +15,16 @@ pub enum Role {
     Variable,
 }
 
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Role::Syntax => "syntax",
+            Role::Procedure => "procedure",
+            Role::Variable => "variable",
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Reference {
     pub role: Role,
@@ -28,11 +38,7 @@ pub struct Reference {
 impl Reference {
     /// As in `procedure in (scheme base)`.
     pub fn origin(&self) -> String {
-        let role = match self.role {
-            Role::Syntax => "syntax",
-            Role::Procedure => "procedure",
-            Role::Variable => "variable",
-        };
+        let role = self.role.name();
         self.library.as_ref().map_or(format!("a {role} of yours"), |it| format!("{role} in {it}"))
     }
 }

@@ -1,12 +1,12 @@
 //! For a lesson's author: runs every example and solution, and finds what disagrees with the file.
 
-use super::checker::{self, message};
+use super::checker;
 use super::lesson::{Check, Exchange, Exercise, Lesson, Step};
 use super::step::{self, Stride};
 use super::{Repl, Shell, Shown};
 use crate::engine::rerun::twin;
 use crate::explain::tree::Format;
-use crate::fault::{Fault, Result};
+use crate::fault::{Cause, Fault, Result};
 use crate::heap::{Heap, Limit};
 use crate::port::{Content, Output};
 use crate::printer::cut;
@@ -31,8 +31,11 @@ impl Shell for Transcriber {
                 text.into()
             }
             Shown::Tree(tree) => tree.draw(Format::Text),
+            Shown::Error(fault) if matches!(fault.cause, Cause::Limit(Limit::Interrupt)) => {
+                return Err(fault.clone());
+            }
             Shown::Error(fault) => {
-                self.error.replace(Some(message(vm, fault)));
+                self.error.replace(Some(vm.message(fault)));
                 return Ok(());
             }
             _ => return Ok(()),
@@ -72,7 +75,10 @@ pub fn mistakes(vm: &Vm, lesson: &Lesson) -> Result<Vec<Fault>> {
         for Exchange { input, output, span, .. } in exchanges {
             let stdout = repl.vm.world.ports.stdout().clone();
             stdout.replace(Output::in_memory(Content::Text));
-            let has_left = repl.answer_entry(&input).is_err();
+            let has_left = match repl.answer_entry(&input) {
+                Err(fault) if !matches!(fault.cause, Cause::Exit(_)) => return Err(fault),
+                outcome => outcome.is_err(),
+            };
             let printed = stdout.replace(Output::in_memory(Content::Text));
             let printed = String::from_utf8_lossy(printed.contents().unwrap_or_default());
             // In a transcript, a line that starts with `;` is a comment.
@@ -80,9 +86,6 @@ pub fn mistakes(vm: &Vm, lesson: &Lesson) -> Result<Vec<Fault>> {
             let is_as_said = lines.flat_map(str::split_whitespace).eq(output.split_whitespace());
             let complaint = match shell.error.take() {
                 _ if has_left => "this leaves the lesson".into(),
-                Some(error) if error == Fault::from(Limit::Interrupt).message => {
-                    return Err(Limit::Interrupt.into());
-                }
                 Some(error) if !output.contains(&error) => {
                     format!("this ends in an error: {error}")
                 }
@@ -117,6 +120,6 @@ pub fn solved_checks(
         exercise.name, miss.input, miss.verdict
     );
     let mut fault = Fault::new(words).at(exercise.span.clone());
-    fault.help = miss.error.map(|error| message(&twin, &error));
+    fault.help = miss.error.map(|error| twin.message(&error));
     Err(fault)
 }

@@ -20,9 +20,10 @@ pub enum Role {
 }
 
 pub fn role(form: &Syntax) -> Role {
-    let is_lambda = |init: &Syntax| init.head().is_some_and(|head| head.name() == "lambda");
-    match (form.head().map_or("", |head| head.name()), form.parts().0) {
-        ("define", [_, name, init]) if name.ident().is_some() && !is_lambda(init) => Role::Value,
+    match (form.keyword(), form.parts().0) {
+        ("define", [_, name, init]) if name.ident().is_some() && init.keyword() != "lambda" => {
+            Role::Value
+        }
         ("define-values", _) => Role::Value,
         ("require" | "assert", _) => Role::Test,
         (keyword, _) if keyword.starts_with("define") => Role::Apart,

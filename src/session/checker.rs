@@ -44,7 +44,7 @@ impl Givens {
         let bindings = vm.names.interaction.bindings().into_iter();
         let variables = bindings.filter_map(|(name, binding)| match binding {
             Binding::Global(it) if it.declared.get() && it.slot.get() != Value::ABSENT => {
-                Some((Ident::Plain(name).name().to_string(), vm.heap.root(it.slot.get())))
+                Some((name.name().to_string(), vm.heap.root(it.slot.get())))
             }
             _ => None,
         });
@@ -98,7 +98,7 @@ pub fn defined_name(form: &Syntax) -> Option<&str> {
 /// Whether the learner or the lesson has defined `name`.
 pub fn is_defined(vm: &Vm, name: &str) -> bool {
     vm.names.interaction.bindings().into_iter().any(|(symbol, binding)| {
-        Ident::Plain(symbol).name() == name
+        symbol.name() == name
             && !matches!(binding, Binding::Global(global) if !global.declared.get() || global.builtin.get().is_some())
     })
 }
@@ -177,8 +177,7 @@ pub fn draw_checks(vm: &Vm, lesson: &Lesson, at: usize, seed: u64) -> Result<Vec
             let env = twin.names.interaction.clone();
             let script = read(&mut twin, text, &env);
             let value = in_silence(&mut twin, |vm| run(vm, script))?.map_err(|fault| {
-                let message =
-                    format!("with the solution, {text} fails: {}", message(&twin, &fault));
+                let message = format!("with the solution, {text} fails: {}", twin.message(&fault));
                 Fault::new(message).at(template.exchange.span.clone())
             })?;
             Result::Ok(twin.written(value, LONGEST_VALUE))
@@ -193,10 +192,6 @@ pub fn draw_checks(vm: &Vm, lesson: &Lesson, at: usize, seed: u64) -> Result<Vec
         }
     }
     Ok(checks)
-}
-
-pub fn message(vm: &Vm, fault: &Fault) -> String {
-    crate::engine::Error::new(vm, fault).message().into()
 }
 
 /// The top level for the checks of the exercise at step `at`.

@@ -1,11 +1,14 @@
 //! The commands that work on the file being written: `,load`, `,reload`, `,edit` and `,reset`.
 
 use super::Repl;
-use crate::engine::Engine;
+use crate::engine::rerun::twin;
 use crate::expand::{Host, Syntax};
 use crate::fault::{Fault, Result};
+use crate::source::Source;
+use crate::vm::Vm;
 use std::mem::{replace, take};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// `text` may be in quotes, or as completion leaves it, with a backslash before each space.
 fn path(text: &str) -> PathBuf {
@@ -16,10 +19,20 @@ fn path(text: &str) -> PathBuf {
 
 /// The file in `form`, if that is written as `(load "file")` and the file is there to be loaded.
 pub fn loaded_by(repl: &Repl, form: &Syntax) -> Option<PathBuf> {
-    let [_, file] = form.list()? else { return None };
-    form.head().filter(|head| head.name() == "load" && !repl.vm.sandboxed)?;
+    let [_, file] = form.list().filter(|_| form.keyword() == "load" && !repl.vm.sandboxed)? else {
+        return None;
+    };
+
     let path = PathBuf::from(file.constant()?.as_string()?.text());
     crate::platform::is_file(&path).then_some(path)
+}
+
+/// A file that the command line names, which the sandbox does not forbid.
+pub fn read_named(vm: &mut Vm, path: &Path) -> Result<Arc<Source>> {
+    let sandboxed = take(&mut vm.sandboxed);
+    let source = vm.read_source(path);
+    vm.sandboxed = sandboxed;
+    source
 }
 
 pub fn load(repl: &mut Repl, text: &str) -> Result<()> {
@@ -34,10 +47,7 @@ fn last_file(repl: &Repl, help: &str) -> Result<PathBuf> {
 pub fn reload(repl: &mut Repl, _: &str) -> Result<()> {
     let file = last_file(repl, ",load FILE loads one")?;
     // In the sandbox it can only be the file that the command line named.
-    let sandboxed = take(&mut repl.vm.sandboxed);
-    let source = repl.vm.read_source(&file);
-    repl.vm.sandboxed = sandboxed;
-    let source = source?;
+    let source = read_named(repl.vm, &file)?;
     repl.note(&format!("Loading {}.", source.name))?;
     repl.load(source)
 }
@@ -61,13 +71,11 @@ pub fn reset(repl: &mut Repl, _: &str) -> Result<()> {
         return Err(Fault::new("this would forget the definitions that the lesson needs")
             .help("define a name again to replace it"));
     }
-    let fresh = Engine::builder().memory_limit(repl.vm.heap.cap()).build().into_vm();
+    let fresh = twin(repl.vm);
     repl.forget();
     let (old, new) = (replace(repl.vm, fresh), &mut *repl.vm);
-    (new.world, new.sandboxed, new.on_safe_point) = (old.world, old.sandboxed, old.on_safe_point);
-    new.watch.observers = old.watch.observers;
-    new.names.search_path.swap(&old.names.search_path);
-    new.heap.meter.interrupt = old.heap.meter.interrupt.clone();
-    new.heap.meter.allowance = old.heap.meter.allowance;
+    // Nothing may be kept that points into the old heap.
+    (new.world.ports, new.world.random) = (old.world.ports, old.world.random);
+    (new.watch.observers, new.on_safe_point) = (old.watch.observers, old.on_safe_point);
     repl.note("Every definition is forgotten.")
 }

@@ -19,6 +19,7 @@ pub mod tree;
 pub mod tutor;
 pub mod watch;
 
-pub use crate::explain::check;
+#[cfg(feature = "cli")]
+pub use files::read_named;
 pub use repl::Repl;
 pub use shell::{Shell, Shown};

@@ -108,6 +108,7 @@ impl<'run> Repl<'run> {
 
     /// Answers each form or command of `port` as it comes, and goes on after an error.
     pub fn answer_stream(&mut self, port: &InputPort) -> Result<()> {
+        port.borrow_mut().folded |= self.folds_case;
         loop {
             let request = read_request(&mut port.borrow_mut(), &mut self.vm.heap);
             match request.transpose() {
@@ -139,6 +140,10 @@ impl<'run> Repl<'run> {
         self.renew_limits();
         self.shell.set_busy(self.vm, true);
         let outcome = work(self);
+        self.conclude(outcome)
+    }
+
+    fn conclude(&mut self, outcome: Result<()>) -> Result<bool> {
         self.shell.set_busy(self.vm, false);
         self.lift_limits();
         let flushed = self.vm.world.ports.flush_all();
@@ -262,7 +267,7 @@ impl<'run> Repl<'run> {
     fn asks_again(&mut self, form: &Syntax) -> Result<bool> {
         let name = match (form.ident(), form.list()) {
             (Some(ident), _) if ident.name() == "try-again" => "try-again",
-            (_, Some([head])) => head.ident().map_or("", |ident| ident.name()),
+            (_, Some([_])) => form.keyword(),
             _ => "",
         };
         if !matches!(name, "try-again" | "amb") {

@@ -3,7 +3,7 @@
 //! A run stops at its events, and at each step of the substitution model. The VM only ever goes
 //! forward, so to go back is to look at a step that was kept.
 
-use super::{Repl, Shell, watch};
+use super::{Repl, Shell};
 use crate::explain::continuation::substitution::{self, Position};
 use crate::explain::trace::{Event as Line, Narrator};
 use crate::explain::{choices, continuation, searching};
@@ -108,11 +108,12 @@ fn stepping(repl: &mut Repl, text: &str, work: impl FnOnce(&mut Repl) -> Result<
         std::mem::take(&mut stepper.at_solution) && stepper.stride == Stride::Solution
     };
     repl.vm.set_stepper(Some(stepper.clone()));
-    let outcome = watch::under(repl, stepper.clone(), |repl| {
-        work(repl)?;
+    repl.vm.watch.observers.push(stepper.clone());
+    let outcome = work(repl).and_then(|()| {
         while wants_another() && repl.try_again()? {}
         Ok(())
     });
+    repl.vm.watch.observers.pop();
     repl.vm.set_stepper(None);
     let stepper = &mut *stepper.borrow_mut();
     match outcome {
@@ -140,7 +141,7 @@ impl Observer for Stepper {
                 event(vm, moment, line)
             });
         }
-        if self.stride == Stride::Quit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.flow()
     }
 }
 
@@ -164,11 +165,15 @@ impl Stops for Stepper {
             let (code, marked) = substitution::state(vm, frames, CODE_CHARS);
             Step { span, code, marked, ..Step::default() }
         });
-        if self.stride == Stride::Quit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.flow()
     }
 }
 
 impl Stepper {
+    fn flow(&self) -> ControlFlow<()> {
+        if self.stride == Stride::Quit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
     fn stops_at(&self, kind: &Kind) -> bool {
         match (self.stride, kind) {
             (Stride::End | Stride::Quit, _) => false,

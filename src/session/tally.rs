@@ -35,7 +35,10 @@ impl Tally {
             let tally = tally.clone();
             vm.on_safe_point = Some(Box::new(move |vm| {
                 let depth = &mut tally.borrow_mut().0[Measure::Depth as usize];
-                *depth = (*depth).max(vm.frames_in_heap().take(limit as usize + 1).count() as u64);
+                *depth =
+                    (*depth)
+                        .max(vm.frames_in_heap().take((limit as usize).saturating_add(1)).count()
+                            as u64);
             }));
         }
         let (before, steps) = (vm.statistics, vm.heap.meter.steps());
@@ -70,7 +73,9 @@ impl Tally {
         };
         Some(match is_upper {
             true => format!("{deed}, but that should be under {}", number(limit)),
-            false => format!("{deed}, but that should be at least {}", number(limit + 1)),
+            false => {
+                format!("{deed}, but that should be at least {}", number(limit.saturating_add(1)))
+            }
         })
     }
 }

@@ -1,8 +1,8 @@
 //! `--tree` and `,tree`: where a run's search tree goes.
 
-use super::watch::{Runner, watched};
+use super::watch::watched;
 use super::{Repl, Shell, Shown};
-use crate::fault::{Cause, Result};
+use crate::fault::{Cause, Fault, Result};
 use crate::platform::File;
 use crate::port::failure;
 use crate::vm::Vm;
@@ -34,20 +34,13 @@ impl Destination {
         }
     }
 
-    /// Does `work`, and draws what it searched, however it ends.
-    pub fn draw<R: Runner>(
-        &self,
-        runner: &mut R,
-        shell: &dyn Shell,
-        work: impl FnOnce(&mut R) -> Result<()>,
-    ) -> Result<()> {
-        let (outcome, report) = watched(runner, Watch::new().tree(), work);
-        let (vm, tree) = (runner.vm(), report.tree.expect("the watch asked for it"));
+    /// Draws the `tree` of a run, and passes its `outcome` on.
+    pub fn draw(&self, vm: &Vm, shell: &dyn Shell, tree: &Tree, outcome: Result<()>) -> Result<()> {
         // A misspelt script's name should not cost the tree that is in the file.
         if outcome.as_ref().is_err_and(|it| matches!(it.cause, Cause::File) && it.span.is_none()) {
             return outcome;
         }
-        match (self.write(vm, shell, &tree), outcome) {
+        match (self.write(vm, shell, tree), outcome) {
             (Err(unwritten), Err(fault)) => {
                 shell.show(vm, Shown::Error(&fault))?;
                 Err(unwritten)
@@ -70,9 +63,10 @@ pub fn command(repl: &mut Repl, text: &str) -> Result<()> {
         .split_once(char::is_whitespace)
         .filter(|(first, _)| !first.contains(['(', '"']) && Format::of(Path::new(first)).is_some());
     let (name, input) = named.unwrap_or(("-", text));
-    Destination::parse(name).map_err(crate::fault::Fault::new)?.draw(
-        repl,
-        &*repl.shell.clone(),
-        |repl| repl.evaluate(input),
-    )
+    if named.is_some() && repl.vm.sandboxed {
+        return Err(Fault::of(Cause::File, format!("the sandbox does not allow writing {name}")));
+    }
+    let destination = Destination::parse(name).map_err(Fault::new)?;
+    let (outcome, report) = watched(repl, Watch::new().tree(), |repl| repl.evaluate(input));
+    destination.draw(repl.vm, &*repl.shell, &report.tree.expect("the watch asked for it"), outcome)
 }

@@ -1,65 +1,42 @@
-//! `--trace`, `--stats` and `--why`, and the commands that watch one input of the REPL.
+//! The flags that watch a whole run, and the commands that watch one input of the REPL.
 
 use super::repl::TYPED;
+use super::tree::Destination;
 use super::{Repl, Shell, Shown};
-use crate::engine::Error;
 use crate::engine::rerun::Rerun;
 use crate::explain::choices;
+use crate::explain::watch::Watching;
 use crate::fault::{Cause, Fault, Result};
 use crate::heap::Value;
 use crate::source::Source;
-use crate::vm::{Observer, Vm};
+use crate::vm::Vm;
 use crate::watch::{Report, Watch, Why};
-use std::cell::RefCell;
+
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 
 const CHOICES_SHOWN: usize = 20;
 
-/// Whoever starts runs: the VM itself, or the REPL.
-pub trait Runner {
-    fn vm(&mut self) -> &mut Vm;
-}
-
-impl Runner for Vm {
-    fn vm(&mut self) -> &mut Vm {
-        self
-    }
-}
-
-impl Runner for Repl<'_> {
-    fn vm(&mut self) -> &mut Vm {
-        self.vm
-    }
-}
-
-/// Does `work` while `observer` watches.
-pub fn under<R: Runner>(
-    runner: &mut R,
-    observer: Rc<RefCell<dyn Observer>>,
-    work: impl FnOnce(&mut R) -> Result<()>,
-) -> Result<()> {
-    runner.vm().watch.observers.push(observer);
-    let outcome = work(runner);
-    runner.vm().watch.observers.pop();
-    outcome
-}
-
 /// Does `work` under `watch`, and gives the report on it, however it ends.
-pub fn watched<R: Runner>(
-    runner: &mut R,
+pub fn watched(
+    repl: &mut Repl,
     watch: Watch,
-    work: impl FnOnce(&mut R) -> Result<()>,
+    work: impl FnOnce(&mut Repl) -> Result<()>,
 ) -> (Result<()>, Report) {
-    let watching = watch.start(runner.vm());
-    let outcome = work(runner);
-    let fault = outcome.as_ref().err().filter(|fault| !matches!(fault.cause, Cause::Exit(0)));
-    let error = fault.map(|fault| match fault.cause {
-        Cause::Exit(status) => format!("it exited with status {status}"),
-        _ => Error::new(runner.vm(), fault).message().into(),
+    let watching = watch.start(repl.vm);
+    let outcome = work(repl);
+    let report = report(watching, repl.vm, &outcome);
+    (outcome, report)
+}
+
+fn report(watching: Watching, vm: &mut Vm, outcome: &Result<()>) -> Report {
+    let error = outcome.as_ref().err().and_then(|fault| match fault.cause {
+        Cause::Exit(0) => None,
+        Cause::Exit(status) => Some(format!("it exited with status {status}")),
+        _ => Some(vm.message(fault)),
     });
-    (outcome, watching.finish(runner.vm(), error))
+    watching.finish(vm, error)
 }
 
 /// A watch that shows a line for each event.
@@ -72,33 +49,39 @@ fn tracing(shell: Rc<dyn Shell>) -> Watch {
     })
 }
 
-/// The flags that watch a whole run.
-#[derive(Clone, Copy)]
 pub struct Flags {
     pub trace: bool,
     pub stats: bool,
     pub why: bool,
+    pub tree: Option<Destination>,
 }
 
 impl Flags {
+    /// Does `work`, and shows what the flags ask for, however it ends.
     pub fn around(
-        self,
+        &self,
         vm: &mut Vm,
         shell: Rc<dyn Shell>,
         work: impl FnOnce(&mut Vm) -> Result<()>,
     ) -> Result<()> {
         let watch = if self.trace { tracing(shell.clone()) } else { Watch::new() };
-        let (outcome, report) =
-            watched(vm, if self.stats { watch.statistics() } else { watch }, work);
-        let Some(statistics) = report.statistics else { return outcome };
-        let flushed = vm.world.ports.flush_all();
-        _ = shell.show(vm, Shown::Aside(&statistics.to_string()));
-        outcome.and(flushed)
+        let watch = if self.stats { watch.statistics() } else { watch };
+        let watching = if self.tree.is_some() { watch.tree() } else { watch }.start(vm);
+        let mut outcome = work(vm);
+        let Report { statistics, tree } = report(watching, vm, &outcome);
+        if let Some(statistics) = statistics {
+            outcome = outcome.and(vm.world.ports.flush_all());
+            _ = shell.show(vm, Shown::Aside(&statistics.to_string()));
+        }
+        match self.tree.as_ref().zip(tree) {
+            Some((destination, tree)) => destination.draw(vm, &*shell, &tree, outcome),
+            None => outcome,
+        }
     }
 
     /// Runs `source`. If no choice is left, the error or else the answer to `why` says more.
     pub fn run(
-        self,
+        &self,
         vm: &mut Vm,
         shell: &dyn Shell,
         source: Arc<Source>,

@@ -1,7 +1,6 @@
 //! What a session tells the page.
 
-use crate::engine::Error;
-use crate::explain::reference::{self, Reference, Role};
+use crate::explain::reference::{self, Reference};
 use crate::explain::tree::Format;
 use crate::fault::{Call, Cause, Fault, Result};
 use crate::heap::Limit;
@@ -100,7 +99,7 @@ fn error(vm: &Vm, fault: &Fault) -> Json {
         _ => "other",
     };
     json!({
-        "is": "error", "cause": cause, "message": Error::new(vm, fault).message(),
+        "is": "error", "cause": cause, "message": vm.message(fault),
         "place": fault.span.as_ref().map(place), "label": fault.label, "help": fault.help,
         "notes": Json::from_iter(notes),
         "calls": Json::from_iter(fault.backtrace.iter().take(CALLS_SHOWN).map(call)),
@@ -108,13 +107,8 @@ fn error(vm: &Vm, fault: &Fault) -> Json {
 }
 
 fn name(name: &str, Reference { role, usage, library, doc }: &Reference) -> Json {
-    let role = match role {
-        Role::Syntax => "syntax",
-        Role::Procedure => "procedure",
-        Role::Variable => "variable",
-    };
     json!({
-        "name": name, "role": role, "usage": usage, "library": library, "doc": doc,
+        "name": name, "role": role.name(), "usage": usage, "library": library, "doc": doc,
         "hasBody": heading(name, true).is_some(),
     })
 }

@@ -3,10 +3,11 @@
 use super::{reports, send};
 use crate::engine::rerun::Rerun;
 use crate::expand::Host;
+use crate::explain::check;
 use crate::fault::{Cause, Fault, Result};
 use crate::session::step::{self, Stride};
 use crate::session::watch::watched;
-use crate::session::{Repl, Shown, check, tutor};
+use crate::session::{Repl, Shown, tutor};
 use crate::source::Source;
 use crate::watch::Watch;
 use serde_json::{Value as Json, json};

@@ -164,3 +164,9 @@ fn the_manuals_table_is_what_its_sheet_gives() {
     let table = mark(&class("manual-sheet", &files), &["ann.scm", "bob.scm"]).stdout;
     assert!(table.lines().count() == 3 && manual.contains(&table), "{table}");
 }
+
+#[test]
+fn students_files_are_read_as_the_flags_say() {
+    let folder = class("mark-fold-case", &[("ann.scm", &CUBE.to_uppercase())]);
+    assert!(mark(&folder, &["ann.scm", "--fold-case"]).stdout.ends_with("ann.scm,1,0,1\n"));
+}

@@ -223,6 +223,36 @@ fn reset_forgets_all_but_the_options() {
 }
 
 #[test]
+fn fold_case_holds_on_a_pipe_and_after_a_reset() {
+    let file = scratch("repl-fold-case").join("loud.scm");
+    std::fs::write(&file, "(LIST 'B)").unwrap();
+    let outcome = pipe(&["--fold-case"], &format!("(LIST 'A)\n,reset\n,load {}", file.display()));
+    assert_eq!(outcome.stdout, "(a)\n; Every definition is forgotten.\n(b)\n");
+}
+
+#[test]
+fn reset_forgets_a_port_that_was_made_current() {
+    let transcript = "(current-output-port (open-output-string))\n,reset\n(display 'seen)";
+    assert_eq!(answers(transcript), ["; Every definition is forgotten.", "seen"]);
+}
+
+#[test]
+fn an_error_about_an_unknown_is_one_call_in_the_backtrace() {
+    let transcript =
+        "(define out #f) (one-solution (permanent-set! out (an-unknown 1 3))) (+ out 1)";
+    let report = pipe(&[], transcript).stderr;
+    assert!(report.contains("has closed") && !report.contains("2 times"), "{report}");
+}
+
+#[test]
+fn the_sandbox_lets_no_tree_into_a_file() {
+    let folder = scratch("repl-sandboxed-tree");
+    let outcome = finish(ambit(&["--sandbox"]).current_dir(&folder), ",tree out.json (amb 1 2)");
+    assert!(outcome.stderr.contains("does not allow writing out.json"), "{outcome:#?}");
+    assert!(!folder.join("out.json").exists());
+}
+
+#[test]
 #[cfg(unix)]
 fn edit_runs_the_editor_and_then_loads() {
     let path = scratch("repl-edit").join("it's $new.scm");
