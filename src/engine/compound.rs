@@ -221,9 +221,7 @@ pub struct Values<T>(pub T);
 
 impl<T: FromScheme> FromScheme for Values<T> {
     fn from_scheme<'c>(value: Value<'c>, context: &mut Context<'c>) -> Result<Self> {
-        let several = value.raw.as_object(Kind::Values);
-        let items = several.map_or(std::slice::from_ref(&value.raw), |it| it.as_slice());
-        let list = context.vm.heap.list(items);
+        let list = context.vm.heap.list(value.raw.unpack(Kind::Values));
         context.get(context.view(list)).map(Values)
     }
 }

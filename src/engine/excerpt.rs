@@ -70,7 +70,7 @@ impl Excerpts {
         }
         let mut all = Excerpts { text: String::new(), excerpts: Vec::new(), marks };
         for mut group in groups {
-            group.sort_by_key(|&index| all.marks[index].line);
+            crate::sorting::sort_by_key(&mut group, |&index| all.marks[index].line);
             all.add_excerpt(&group);
         }
         all

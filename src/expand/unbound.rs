@@ -110,7 +110,7 @@ fn with_definition(fault: &Fault, name: &str) -> Option<Fault> {
             "define a macro above all code that uses it"
         }
         _ if is_later => "a program runs from the top down, so move the definition up",
-        _ => "that definition is inside another form, or has not finished running",
+        _ => "that definition is inside another form, or is not in force here",
     }))
 }
 

@@ -1,7 +1,7 @@
 //! Says why the grammar refused some tokens, and where the writer most likely went wrong.
 
 use super::Text;
-use super::token::{Atom, Lexeme, Token, lexemes};
+use super::token::{Atom, Lexeme, Token, is_curly, lexemes};
 use crate::fault::Fault;
 
 /// `datum` holds the tokens of one datum, and `refused` is the first that cannot be, if they did
@@ -70,10 +70,6 @@ fn innermost_open(before: &[Lexeme]) -> Option<Lexeme> {
         depth += isize::from(lexeme.token.closes()) - isize::from(lexeme.token.opens());
         depth < 0
     })
-}
-
-fn is_curly(c: char) -> bool {
-    ('\u{2018}'..='\u{201f}').contains(&c)
 }
 
 fn curly_quote(text: Text, start: usize) -> Fault {

@@ -4,14 +4,12 @@ use logos::{Lexer, Logos};
 use std::ops::Range;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-// `Cf` holds the zero-width characters, `Cc` the control characters, and 2018 to 201f are the
-// curly quotes.
-#[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
-#[logos(subpattern initial = r#"[^'#()\[\]";|`,\s\p{Cf}\p{Cc}\u{2018}-\u{201f}]"#)]
-#[logos(subpattern inner = r"(?&initial)|['#]")]
 // A loop over characters of several bytes would recurse in an unoptimised build, and overflow the
-// stack on a long token. So a pattern loops over ASCII alone, and its callback takes what is left.
-#[logos(subpattern more = r"[!#-'*+\--:<-Z\\^_a-{}~]*(?&inner)?")]
+// stack on a long token; Unicode's classes would also make the lexer several times as large. So
+// these patterns are of ASCII alone, and their callbacks take what is left.
+#[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
+#[logos(subpattern initial = r"[!$-&*+\--:<-Z\\^_a-{}~]")]
+#[logos(subpattern more = r"[!#-'*+\--:<-Z\\^_a-{}~]*")]
 #[logos(skip r"[ \t\r\n]+")]
 pub enum Token {
     #[token("(")]
@@ -26,7 +24,7 @@ pub enum Token {
     OpenVector,
     #[regex(r"#[uU]8\(")]
     OpenBytes,
-    #[token(".", priority = 9)]
+    #[token(".", dot, priority = 9)]
     Dot,
     /// A quote, a quasiquote or an unquote.
     #[regex(r"'|`|,@?")]
@@ -35,11 +33,10 @@ pub enum Token {
     DatumComment,
     #[regex(r"#[0-9]+=")]
     Label,
-    #[regex(r"((?&initial)|#%(?&inner))(?&more)", |lexer| word(lexer, Atom::Word))]
+    #[regex(r"((?&initial)|#%)(?&more)", |lexer| word(lexer, Atom::Word))]
     #[regex(r"#[a-zA-Z!:](?&more)", |lexer| word(lexer, Atom::Hash), priority = 1)]
     #[regex(r"#[0-9]*", |_| Atom::Hash, priority = 1)]
-    #[regex(r"#\\(?&initial)(?&more)", |lexer| word(lexer, Atom::Character), priority = 9)]
-    #[regex(r"#\\(?s:.)?", |_| Atom::Character)]
+    #[regex(r"#\\(?s:.)?", character)]
     #[regex(r"#[0-9]+#", |_| Atom::Reference)]
     Atom(Atom),
     #[regex(r";|(#![/ ]|#lang )[ -~]*[^\r\n]?", rest_of_line)]
@@ -53,12 +50,11 @@ pub enum Token {
     #[token("|", |lexer| quoted(lexer, b'|', Atom::BarredSymbol))]
     #[token("#|", block_comment)]
     Unterminated,
-    #[regex(r"[\u{2018}-\u{201f}]")]
     CurlyQuote,
     /// One of the rarer spaces, which `tokens` leaves out.
-    #[regex(r"[\s\p{Cf}]", priority = 1)]
     Space,
     /// A control character.
+    #[regex(r"[^\t\r\n -~]", rare)]
     Stray,
 }
 
@@ -90,15 +86,52 @@ impl Token {
     }
 }
 
-/// Takes the characters that `inner` allows.
-fn word(lexer: &mut Lexer<Token>, atom: Atom) -> Atom {
-    let ends = |c: char| match c {
-        '(' | ')' | '[' | ']' | '"' | ';' | '|' | '`' | ',' | '\u{2018}'..='\u{201f}' => true,
+pub fn is_curly(c: char) -> bool {
+    ('\u{2018}'..='\u{201f}').contains(&c)
+}
+
+/// The token that `c` starts, where that is no visible ASCII.
+fn started_by(c: char) -> Token {
+    match c {
+        _ if is_curly(c) => Token::CurlyQuote,
+        _ if c.is_whitespace() => Token::Space,
+        _ if c.is_control() => Token::Stray,
+        // The zero-width characters.
+        _ if c.general_category() == GeneralCategory::Format => Token::Space,
+        _ => Token::Atom(Atom::Word),
+    }
+}
+
+fn ends_a_word(c: char) -> bool {
+    match c {
+        ' ' | '(' | ')' | '[' | ']' | '"' | ';' | '|' | '`' | ',' => true,
         '!'..='~' => false,
-        _ => c.is_whitespace() || c.is_control() || c.general_category() == GeneralCategory::Format,
-    };
-    lexer.bump(lexer.remainder().find(ends).unwrap_or(lexer.remainder().len()));
+        _ => started_by(c) != Token::Atom(Atom::Word),
+    }
+}
+
+/// Takes the rest of a word.
+fn word(lexer: &mut Lexer<Token>, atom: Atom) -> Atom {
+    lexer.bump(lexer.remainder().find(ends_a_word).unwrap_or(lexer.remainder().len()));
     atom
+}
+
+fn dot(lexer: &mut Lexer<Token>) -> Token {
+    let longer = Token::Atom(word(lexer, Atom::Word));
+    if lexer.slice() == "." { Token::Dot } else { longer }
+}
+
+/// Only a character that could start a word may be the start of a name, as in `#\space`.
+fn character(lexer: &mut Lexer<Token>) -> Atom {
+    let may_go_on = lexer.slice()[2..].starts_with(|c| !ends_a_word(c) && c != '\'' && c != '#');
+    if may_go_on { word(lexer, Atom::Character) } else { Atom::Character }
+}
+
+fn rare(lexer: &mut Lexer<Token>) -> Token {
+    match lexer.slice().chars().next().map_or(Token::Stray, started_by) {
+        Token::Atom(atom) => Token::Atom(word(lexer, atom)),
+        other => other,
+    }
 }
 
 fn rest_of_line(lexer: &mut Lexer<Token>) {
