@@ -19,7 +19,6 @@ pub mod tree;
 pub mod tutor;
 pub mod watch;
 
-#[cfg(feature = "cli")]
 pub use files::read_named;
 pub use repl::Repl;
 pub use shell::{Shell, Shown};

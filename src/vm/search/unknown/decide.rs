@@ -220,7 +220,7 @@ impl Vm {
         Ok(())
     }
 
-    pub fn keep_costs_down(&mut self) -> Result<()> {
+    fn keep_costs_down(&mut self) -> Result<()> {
         let first = |value: Value| value.as_pair().map(|pair| pair.car());
         for entry in self.stored(Store::Costs).items().filter_map(Value::as_pair) {
             let cost = Var::at(entry.car());

@@ -3,7 +3,7 @@
 //! In the eager program, an object that is made after an unknown is made again for each of its
 //! values. Here it is made once, before the decision. So a change to it must be undone when the
 //! search goes back to a decision, although such changes as a rule are not. Pairs are made too often
-//! to keep track of, and stay shared.
+//! to keep track of, and stay shared. So does an object once a later unknown has been made.
 
 use super::Store;
 use super::decide::Decision;
