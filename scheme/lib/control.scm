@@ -26,7 +26,7 @@
 
 (define (%continuation value) (%instruction throw))
 
-; How call/cc calls its receiver while observers watch: see src/vm/events.rs.
+; How call/cc calls its receiver while observers watch: see src/vm/control/watched.rs.
 (define (%receive receiver continuation)
   'sees-return
   (%received continuation (receiver continuation)))

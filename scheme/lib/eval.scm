@@ -24,7 +24,7 @@
              (%drop-choices! (%cell-ref kept) value)
              (let* ((index (%cell-ref position)) (form (%detach %compile-form program index)))
                (%set-cell! position (+ index 1) #t)
-               (%set-cell! latest (+ index 1) #f)
+               (%settle-cell! latest (+ index 1))
                (let ((value ((car form))))
                  (%close-abandoned! start)
                  (cond ((cdr form) (%set-cell! kept (%now) #t))

@@ -45,7 +45,7 @@
 
 ; Maps `rest`, a tail of `all`, with an element in line for each `step`, after the results `done`.
 ; Most lists are short, and so need no check, loop or reversal. The tests come in the order that
-; src/compile/fuse.rs makes one instruction of.
+; src/vm/exec/runs.rs fuses.
 (define-syntax %map-in-line
   (syntax-rules ()
     ((_ proc all rest (done ...) ())

@@ -8,7 +8,8 @@
 
 (define %promise (%make-record-type '%promise '(cell)))
 
-(define (%make-promise tag content) (%make-record %promise (%make-promise-cell (cons tag content))))
+; Its cell counts as older than every choice, since an older promise may keep it.
+(define (%make-promise tag content) (%make-record %promise (%make-stamped-cell (cons tag content) 0)))
 
 ;; Returns whether `value` is a promise.
 (define (promise? value) (%record? value %promise))
@@ -42,7 +43,7 @@
       ((delay)
        (let* ((value (content)) (after (%choice-count)))
          (cond ((not (eq? state (%promise-state promise))) (%force promise before))
-               ((eq? after before) (%set-cell! (%promise-cell promise) (cons 'done value) #f) value)
+               ((eq? after before) (%settle-cell! (%promise-cell promise) (cons 'done value)) value)
                (else (%set-cell! (%promise-cell promise) (cons after value) #t) value))))
       ((delay-force)
        (let ((next (%final-promise (make-promise (content)))))
@@ -58,8 +59,8 @@
 (define (%adopt-promise! promise next before)
   (let ((state (%promise-state next)) (after (%choice-count)))
     (if (and (eq? after before) (symbol? (car state)))
-        (begin (%set-cell! (%promise-cell promise) state #f)
-               (%set-cell! (%promise-cell next) (cons 'same promise) #f))
+        (begin (%settle-cell! (%promise-cell promise) state)
+               (%settle-cell! (%promise-cell next) (cons 'same promise)))
         ; `next` must keep its own state, for the branches on which `promise` does not lead to it.
         (%set-cell! (%promise-cell promise)
                     (cons 'delay (lambda () (%depend-on-choice! after) (force next)))

@@ -231,7 +231,7 @@
 ; A promise that backtracking never undoes, since the search behind it has moved on for good.
 (define (%lasting-promise thunk)
   (let ((promise (%make-promise 'done #f)))
-    (define (settle! tag content) (%set-cell! (%promise-cell promise) (cons tag content) #f))
+    (define (settle! tag content) (%settle-cell! (%promise-cell promise) (cons tag content)))
     (settle! 'delay (lambda () (settle! 'done (thunk))))
     promise))
 

@@ -167,11 +167,16 @@ builtins! {
     /// Returns a cell, which is a variable that observers do not hear of.
     "%make-cell" => fn make_cell(vm, value: Value) { Ok(vm.new_variable(value).into()) }
 
-    /// Returns a cell that counts as older than every choice, since an older promise may keep it.
-    "%make-promise-cell" => fn make_promise_cell(vm, value: Value) {
+    /// Returns a cell that counts as made at the time `stamp`.
+    "%make-stamped-cell" => fn make_stamped_cell(vm, value: Value, stamp: Value) {
         let cell = vm.new_variable(value);
-        cell.set_stamp(&mut vm.heap, Value::fixnum(0));
+        cell.set_stamp(&mut vm.heap, stamp);
         Ok(cell.into())
+    }
+
+    /// Assigns `cell` for good.
+    "%settle-cell!" => fn settle_cell(vm, cell: Variable, value: Value) {
+        set_cell(vm, cell, value, Value::FALSE)
     }
 
     /// Returns the value of `cell`.

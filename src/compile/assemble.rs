@@ -2,7 +2,7 @@
 //! goes, and each place where a frame can wait learns its live registers.
 
 use super::op::{Op, Parts, Role, To};
-use super::{Arguments, Builtin, Code, Handler, Operand, Place, Proto, Site};
+use super::{Arguments, Builtin, Code, Operand, Place, Proto, Site};
 use crate::expand::{Expr, Lambda, Var};
 use crate::heap::{Canary, FrameInfo, Ref};
 use rustc_hash::FxHashMap;
@@ -32,6 +32,8 @@ pub struct Assembler {
     origins: Vec<Option<Origin>>,
     /// The index of the instruction at each label that has been placed.
     labels: Vec<Option<usize>>,
+    /// How much further each instruction is from its written place than the one before it.
+    shifts: Vec<i32>,
     parts: Vec<Rc<Parts>>,
     pub inlined: Vec<Rc<Lambda>>,
 }
@@ -73,6 +75,16 @@ impl Assembler {
         self.push(Op::Jump { to: label.to() }, None);
     }
 
+    /// Notes that the code from `first` to `second` is written after the code from there to here.
+    pub fn note_swap(&mut self, first: Label, second: Label) {
+        let [first, second] = [first, second].map(|it| self.labels[it.0].expect("it is placed"));
+        let end = self.ops.len();
+        self.shifts.resize(end + 1, 0);
+        self.shifts[first] += (end - second) as i32;
+        self.shifts[second] -= (end - first) as i32;
+        self.shifts[end] += (second - first) as i32;
+    }
+
     pub fn keep(&mut self, parts: Parts) -> Ref<Parts> {
         self.parts.push(Rc::new(parts));
         Ref::to(&self.parts[self.parts.len() - 1])
@@ -104,7 +116,14 @@ impl Assembler {
         for op in &mut self.ops {
             retarget(op, |label| self.labels[label].expect("each label is placed") as i32);
         }
-        self.straighten();
+        self.shifts.resize(self.ops.len(), 0);
+        let mut place = 0;
+        let mut written_places = Vec::from_iter(self.shifts.iter().map(|shift| {
+            place += 1 + shift;
+            place
+        }));
+        let mut kept = self.straighten().into_iter();
+        written_places.retain(|_| kept.next() == Some(true));
         let mut live =
             liveness(&self.ops, |index| Some(&self.origins[index].as_ref()?.arguments), false);
 
@@ -128,8 +147,16 @@ impl Assembler {
             })
             .unzip();
         let (_parts, _inlined, detours) = (self.parts, self.inlined, Default::default());
-        let code =
-            Rc::new(Code { ops, sites: sites.into(), places, operands, detours, _parts, _inlined });
+        let code = Rc::new(Code {
+            ops,
+            sites: sites.into(),
+            written_places,
+            places,
+            operands,
+            detours,
+            _parts,
+            _inlined,
+        });
 
         for (index, site) in indices.into_iter().zip(&code.sites) {
             self.ops[index].roles(|role| {
@@ -142,17 +169,20 @@ impl Assembler {
             retarget(&mut op, |to| (to as i32 - index as i32) * size_of::<Op>() as i32);
             match &mut op {
                 Op::End { code: own } => *own = Ref::to(&code),
-                Op::CallSelf { entry, .. } => *entry = Ref::first(&code.ops).cast(),
+                Op::CallSelf { entry, .. } | Op::CallOwn { entry, .. } => {
+                    *entry = Ref::first(&code.ops).cast()
+                }
                 _ => {}
             }
             place.set(op);
         }
-        Handler::install(&code.ops);
+        proto.unit().unchosen.install(&code.ops);
         code
     }
 
     /// Sends jumps straight to where they end up, then drops what is never run or does nothing.
-    fn straighten(&mut self) {
+    /// Says which instructions it kept.
+    fn straighten(&mut self) -> Vec<bool> {
         let ops = &mut self.ops;
         // Every jump but a `Loop` goes forwards, so its target has been dealt with by now.
         for index in (0..ops.len()).rev() {
@@ -185,6 +215,7 @@ impl Assembler {
         let (mut for_ops, mut for_origins) = (kept.iter(), kept.iter());
         ops.retain(|_| for_ops.next() == Some(&true));
         self.origins.retain(|_| for_origins.next() == Some(&true));
+        kept
     }
 }
 

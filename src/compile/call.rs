@@ -3,7 +3,7 @@
 use super::analyze::Form;
 use super::emit::{Emitter, Target};
 use super::inline::Plan;
-use super::op::{Args, Op, Src};
+use super::op::{Args, Op, Own, Src};
 use super::{Builtin, Operand, Outcome, Place, Proto, Traced};
 use crate::expand::{Expr, ExprKind, Global};
 use crate::fault::Result;
@@ -64,16 +64,9 @@ impl Emitter<'_> {
                     .var()
                     .and_then(|var| self.unit.procedure(var))
                     .map(|lambda| self.unit.proto(lambda));
-                match known.filter(|proto| proto.arity == args.len()) {
-                    Some(proto) if !proto.has_closure() => {
-                        return self.call_bare(expr, Ref::to(proto), args, target);
-                    }
-                    known => {
-                        let src = self.operator(operator, args.len(), target)?;
-                        known.map_or(Callee::Value(src), |proto| {
-                            Callee::Closure(src, Ref::to(proto))
-                        })
-                    }
+                match known.filter(|proto| proto.arity == args.len()).map(Ref::to) {
+                    Some(proto) => return self.call_local(expr, parts, proto, target),
+                    None => Callee::Value(self.operator(operator, args.len(), target)?),
                 }
             }
         };
@@ -152,19 +145,23 @@ impl Emitter<'_> {
         }
     }
 
-    fn call_bare(
+    /// A call of the local procedure `proto`, which takes the operands as they are.
+    fn call_local(
         &mut self,
         expr: &Expr,
+        parts: &[Expr],
         proto: Ref<Proto>,
-        args: &[Expr],
         target: Target,
     ) -> Result<()> {
-        let plan = self.local_inline_plan(proto)?;
+        let (operator, args) = (&parts[0], &parts[1..]);
+        let closure =
+            proto.has_closure().then(|| self.operator(operator, args.len(), target)).transpose()?;
+        let callee =
+            closure.map_or(Callee::Known(proto), |closure| Callee::Closure(closure, proto));
+        let plan = self.local_inline_plan(proto, closure)?;
         match self.shape(expr, plan.as_ref().map(|_| Shape::Scattered)) {
-            Some(Shape::Scattered) => {
-                self.call_scattered(expr, plan, Callee::Known(proto), args, target)
-            }
-            _ => self.call_with(expr, Callee::Known(proto), args, target),
+            Some(Shape::Scattered) => self.call_scattered(expr, plan, callee, args, target),
+            _ => self.call_with(expr, callee, args, target),
         }
     }
 
@@ -274,11 +271,9 @@ impl Emitter<'_> {
         self.op(match callee {
             Callee::Value(callee) => Op::Call { args, callee },
             Callee::Global(slot) => Op::CallGlobal { args, slot },
-            Callee::Known(_) if self.is_self(callee) && args.count > 0 => {
-                Op::CallSelf { args, callee: Src(args.base + 1), entry: Ref::unset() }
-            }
-            Callee::Closure(own, _) if self.is_self(callee) => {
-                Op::CallSelf { args, callee: own, entry: Ref::unset() }
+            Callee::Known(_) if self.is_self(callee) => Op::CallSelf { args, entry: Ref::unset() },
+            Callee::Closure(..) if self.is_self(callee) => {
+                Op::CallOwn { args, own: Own, entry: Ref::unset() }
             }
             Callee::Known(proto) => Op::CallKnown { args, proto },
             Callee::Closure(callee, proto) => Op::CallClosure { args, callee, proto },

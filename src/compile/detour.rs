@@ -5,7 +5,7 @@
 
 use super::assemble::liveness;
 use super::op::{Control, Dst, Op, Role};
-use super::{Code, Handler, Outcome, Proto, Site};
+use super::{Code, Outcome, Proto, Site};
 use crate::heap::{Canary, FrameInfo, Ref, ReturnPoint, Value};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -81,7 +81,7 @@ impl Code {
 
     /// The registers that will be read from the instruction `at` on. The code must be current.
     pub fn live_at(&self, at: Ref<Op>) -> &FrameInfo {
-        &self.detours().live[(at.as_ptr().addr() - self.ops.as_ptr().addr()) / size_of::<Op>()]
+        &self.detours().live[self.index(at)]
     }
 
     /// Where a frame waits for the call that stands for the primitive `at`.
@@ -126,7 +126,7 @@ impl Code {
                 size: free + 1,
                 site: Ref::to(&detour.site),
             });
-            Handler::install(&detour.ops);
+            proto.unit().unchosen.install(&detour.ops);
             detour
         });
         Ref::first(&detour.ops).cast()

@@ -1,10 +1,12 @@
 //! Which calls need no call: those of primitives, and of small procedures that are
 //! made of primitives alone, such as a record's accessors.
 
+use super::analyze::Form;
 use super::call::{Shape, known_proto};
 use super::emit::{Emitter, Target};
+use super::op::{Dst, Op, Src};
 use super::primitive::Primitive;
-use super::{Proto, Traced};
+use super::{Place, Proto, Traced};
 use crate::expand::{Expr, ExprKind, Global, Var};
 use crate::fault::Result;
 use crate::heap::{Ref, Value};
@@ -14,7 +16,8 @@ const INLINED_NODES: usize = 40;
 
 pub enum Plan {
     Primitive(Primitive, Value),
-    Procedure(Ref<Proto>),
+    /// With the register of its closure, if it has one.
+    Procedure(Ref<Proto>, Option<Src>),
 }
 
 impl Emitter<'_> {
@@ -29,23 +32,37 @@ impl Emitter<'_> {
                 Primitive::find(name, args).map(|primitive| Plan::Primitive(primitive, value))
             );
         }
-        known_proto(value, args.len()).map_or(Ok(None), |proto| self.procedure_plan(proto, budget))
+        let Some(proto) = known_proto(value, args.len()) else { return Ok(None) };
+        Ok(self.fits(proto, budget)?.then_some(Plan::Procedure(proto, None)))
     }
 
-    /// The same for a local procedure that needs no closure.
-    pub fn local_inline_plan(&mut self, proto: Ref<Proto>) -> Result<Option<Plan>> {
-        self.procedure_plan(proto, &mut { INLINED_NODES })
+    /// The same for a local procedure.
+    pub fn local_inline_plan(
+        &mut self,
+        proto: Ref<Proto>,
+        closure: Option<Src>,
+    ) -> Result<Option<Plan>> {
+        Ok(self.fits(proto, &mut { INLINED_NODES })?.then_some(Plan::Procedure(proto, closure)))
     }
 
-    fn procedure_plan(&mut self, proto: Ref<Proto>, budget: &mut usize) -> Result<Option<Plan>> {
+    fn fits(&mut self, proto: Ref<Proto>, budget: &mut usize) -> Result<bool> {
         let (lambda, mut read) = (&proto.lambda, Vec::new());
         // An operand that nothing read would be dead where the call that replaces this needs it.
-        let fits = !self.is_stepped
+        Ok(!self.is_stepped
+            && proto.own_name.is_none()
             && proto.traced.get() == Traced::Never
             && (self.unit.is_library || !proto.unit().is_library)
             && self.is_primitive(&lambda.body, budget, &mut read)?
-            && lambda.parameters.iter().all(|var| read.contains(&Ref::to(var)));
-        Ok(fits.then_some(Plan::Procedure(proto)))
+            && lambda.parameters.iter().all(|var| read.contains(&Ref::to(var))))
+    }
+
+    /// Whether `var` names a procedure that can be inlined, and takes `count` operands.
+    fn local_fits(&mut self, var: &Var, count: usize, budget: &mut usize) -> Result<bool> {
+        let is_loop = self.unit.facts.form(var) == Some(Form::Loop);
+        match self.unit.procedure(var).filter(|_| !is_loop).map(|it| self.unit.proto(it)) {
+            Some(proto) if proto.arity == count => self.fits(Ref::to(proto), budget),
+            _ => Ok(false),
+        }
     }
 
     /// Whether `expr` is small and makes no call. The variables that it reads are added to `read`.
@@ -63,6 +80,10 @@ impl Emitter<'_> {
                 read.push(Ref::to(var));
                 Vec::new()
             }
+            ExprKind::SetLocal(var, value, _) => {
+                read.push(Ref::to(var));
+                vec![value]
+            }
             ExprKind::If(parts) => parts.iter().collect(),
             ExprKind::Or(parts) | ExprKind::Sequence(parts) => parts.iter().collect(),
             ExprKind::Let(bindings, body) => {
@@ -70,6 +91,9 @@ impl Emitter<'_> {
             }
             ExprKind::Call(parts) => match &parts[0].kind {
                 ExprKind::Global(global) if self.plan(global, &parts[1..], budget)?.is_some() => {
+                    parts[1..].iter().collect()
+                }
+                ExprKind::Local(var) if self.local_fits(var, parts.len() - 1, budget)? => {
                     parts[1..].iter().collect()
                 }
                 _ => return Ok(false),
@@ -82,18 +106,24 @@ impl Emitter<'_> {
     }
 
     pub fn inline(&mut self, expr: &Expr, plan: Plan, args: &[Expr], target: Target) -> Result<()> {
-        let lambda = match plan {
+        let (proto, closure) = match plan {
             Plan::Primitive(primitive, native) => {
                 return self.primitive(expr, primitive, native, args, target);
             }
-            Plan::Procedure(proto) => &proto.get().lambda,
+            Plan::Procedure(proto, closure) => (proto.get(), closure),
         };
+        let lambda = &proto.lambda;
         self.out.inlined.push(lambda.clone());
         let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
         self.arguments.inlined.push(operands[..].into());
         // The procedure may be this very one, or in use further out.
-        let outer: Vec<_> =
-            lambda.parameters.iter().map(|var| self.places.get(&Ref::to(var)).copied()).collect();
+        let vars = || lambda.parameters.iter().chain(&proto.free);
+        let outer: Vec<_> = vars().map(|var| self.places.get(&Ref::to(var)).copied()).collect();
+        for ((var, index), closure) in proto.free.iter().zip(0..).zip(closure.iter().cycle()) {
+            let register = self.claim(1)?;
+            self.op(Op::FreeOf { dst: Dst(register), closure: *closure, index });
+            self.places.insert(Ref::to(var), Place::Register(register));
+        }
         lambda
             .parameters
             .iter()
@@ -103,7 +133,7 @@ impl Emitter<'_> {
         self.expr(&lambda.body, target)?;
         self.inlining.pop();
         self.arguments.inlined.pop();
-        for (var, place) in lambda.parameters.iter().zip(outer) {
+        for (var, place) in vars().zip(outer) {
             self.places.remove(&Ref::to(var));
             self.places.extend(place.map(|place| (Ref::to(&**var), place)));
         }

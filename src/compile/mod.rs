@@ -12,16 +12,16 @@ mod assemble;
 mod call;
 mod detour;
 mod emit;
-mod fuse;
+mod handler;
 mod inline;
 mod op;
 mod primitive;
 mod stepped;
 pub mod trial;
 
-pub use fuse::Handler;
-pub(crate) use fuse::each_handler;
-pub use op::{Args, Control, Dst, Op, Parts, Src, To, Verdict};
+pub use handler::Handler;
+pub(crate) use op::with_instructions;
+pub use op::{Args, Control, Dst, Op, Parts, Role, Src, To, Verdict};
 
 use crate::expand::{Expr, ExprKind, Global, Lambda, Var};
 use crate::fault::Result;
@@ -53,6 +53,8 @@ pub struct Unit {
     pub protos: Box<[Proto]>,
     facts: analyze::Facts,
     pub is_library: bool,
+    /// The handler of an instruction that has yet to run.
+    unchosen: Handler,
     /// What the live registers of its very large frames take to describe.
     live_bytes: Cell<usize>,
 }
@@ -124,6 +126,7 @@ pub struct Code {
     pub ops: Box<[Cell<Op>]>,
     /// In the order of their instructions.
     sites: Box<[Site]>,
+    written_places: Vec<i32>,
     /// Where each variable is, and each operand or init once it has been evaluated. Whether a
     /// register holds that now is for a site's `info` to say.
     pub places: FxHashMap<Ref<Var>, Place>,
@@ -191,7 +194,12 @@ pub enum Place {
 
 impl Unit {
     /// `expr` as the body of a procedure. The globals that it assigns are added to `assigned`.
-    pub fn new(expr: Expr, is_library: bool, assigned: &mut Vec<Rc<Global>>) -> Result<Rc<Unit>> {
+    pub fn new(
+        expr: Expr,
+        is_library: bool,
+        unchosen: Handler,
+        assigned: &mut Vec<Rc<Global>>,
+    ) -> Result<Rc<Unit>> {
         let source = expr.source.clone();
         let (facts, procedures) =
             analyze::analyze(&Lambda::new(Vec::new(), false, expr, &source), assigned)?;
@@ -199,11 +207,11 @@ impl Unit {
         let unit = Rc::new_cyclic(|unit| {
             let protos =
                 procedures.into_iter().map(|it| Proto::new(it, &mark, unit, is_library)).collect();
-            Unit { mark, protos, facts, is_library, live_bytes: Cell::new(0) }
+            Unit { mark, protos, facts, is_library, unchosen, live_bytes: Cell::new(0) }
         });
         for proto in &unit.protos {
             proto.stub.set(Op::Compile { proto: Ref::to(proto) });
-            Handler::install(std::slice::from_ref(&proto.stub));
+            unchosen.install(std::slice::from_ref(&proto.stub));
             proto.entry.set(Ref::to(&proto.stub).cast());
         }
         Ok(unit)
@@ -324,7 +332,7 @@ impl Proto {
         for pair in self.versions.borrow().last().iter().flat_map(|code| code.ops.windows(2)) {
             if let Op::ReturnPoint { .. } = pair[0].get() {
                 pair[1].set(Op::Reenter {});
-                Handler::install(&pair[1..]);
+                self.unit().unchosen.install(&pair[1..]);
             }
         }
     }
@@ -339,6 +347,15 @@ impl Code {
                 _ => at = at.next(),
             }
         }
+    }
+
+    fn index(&self, at: Ref<Op>) -> usize {
+        (at.as_ptr().addr() - self.ops.as_ptr().addr()) / size_of::<Op>()
+    }
+
+    /// Orders the instructions as if no arm had been moved forward for being likely.
+    pub fn written_place(&self, at: Ref<Op>) -> i32 {
+        self.written_places[self.index(at)]
     }
 
     pub fn site(&self, at: Ref<Op>) -> Option<&Site> {

@@ -1,7 +1,7 @@
 //! The instructions, each listed once. The types of their fields say what they read and write.
 //!
-//! An instruction is 16 bytes, so constants and addresses are operands. A name that ends in `K`
-//! takes a constant in place of its last register.
+//! An instruction has room for a word, so constants and addresses are operands. A name that ends
+//! in `K` takes a constant in place of its last register.
 
 use super::{Proto, Ref, Site};
 use crate::expand::Global;
@@ -69,6 +69,7 @@ pub enum Verdict {
 pub enum Role<'a> {
     Writes(u16),
     Reads(u16),
+    Constant(Value),
     Jumps(&'a mut To),
     /// To be filled with the instruction's own site.
     Site(&'a mut Ref<Site>),
@@ -93,11 +94,12 @@ fields! {
     Dst, |it, each| each(Role::Writes(it.0));
     Src, |it, each| each(Role::Reads(it.0));
     Own, |_, each| each(Role::Reads(0));
+    Value, |it, each| each(Role::Constant(*it));
     To, |it, each| each(Role::Jumps(it));
     Args, |it, each| (1..=it.count).for_each(|index| each(Role::Reads(it.base + index)));
     Ref<Parts>, |it, each| it.sources.iter().for_each(|&source| each(Role::Reads(source.max(0) as u16)));
     Ref<Site>, |it, each| each(Role::Site(it));
-    Ref<Op>; Ref<Proto>; Ref<Slot>; Ref<Global>; Value; Kind; Tag; Control; Verdict; bool; u16; usize;
+    Ref<Op>; Ref<Proto>; Ref<Slot>; Ref<Global>; [u64; 2]; Kind; Tag; Control; Verdict; bool; u16; usize;
 }
 
 macro_rules! instructions {
@@ -106,13 +108,14 @@ macro_rules! instructions {
         macro_rules! with_instructions {
             ($next:ident $rest:tt) => { $next! { [$($name)*] $rest } };
         }
-        pub(super) use with_instructions;
+        pub(crate) use with_instructions;
 
         instructions! { $($(#[$doc])* $name $fields)* $($slow)* }
     };
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* })*) => {
         #[derive(Clone, Copy, Debug)]
         #[repr(u8)]
+        #[allow(dead_code)]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $type),* },)*
         }
@@ -134,6 +137,8 @@ instructions! {
     Load { dst: Dst, slot: Ref<Slot> }
     SetGlobal { src: Src, undoable: bool, slot: Ref<Slot> }
     Free { dst: Dst, index: u16, own: Own }
+    /// Reads a free variable of a closure whose body is inlined.
+    FreeOf { dst: Dst, closure: Src, index: u16 }
     SetFree { closure: Src, index: u16, src: Src }
     NewBox { dst: Dst, src: Src }
     Unbox { dst: Dst, cell: Src }
@@ -152,8 +157,10 @@ instructions! {
     /// Calls a procedure that needs no closure, and accepts these arguments.
     CallKnown { args: Args, proto: Ref<Proto> }
     CallClosure { args: Args, callee: Src, proto: Ref<Proto> }
-    /// Calls the running code, whose closure, if it has one, is `callee`.
-    CallSelf { args: Args, callee: Src, entry: Ref<Op> }
+    /// Calls the running code, which needs no closure.
+    CallSelf { args: Args, entry: Ref<Op> }
+    /// Calls the running closure.
+    CallOwn { args: Args, own: Own, entry: Ref<Op> }
     /// Calls a builtin that accepts these arguments.
     CallNative { args: Args, native: usize }
     TailCall { args: Args, callee: Src }
@@ -164,7 +171,6 @@ instructions! {
     Add { dst: Dst, a: Src, b: Src }
     AddK { dst: Dst, a: Src, b: Value }
     Sub { dst: Dst, a: Src, b: Src }
-    SubK { dst: Dst, a: Src, b: Value }
     Mul { dst: Dst, a: Src, b: Src }
     MulK { dst: Dst, a: Src, b: Value }
     Div { dst: Dst, a: Src, b: Src }
@@ -208,18 +214,13 @@ instructions! {
     /// Reads a field of an object that the library made.
     Field { dst: Dst, a: Src, index: u16 }
 
+    /// These serve for the opposite tests too, so a NaN takes the slow path.
     IfLess { a: Src, b: Src, to: To }
-    UnlessLess { a: Src, b: Src, to: To }
     IfLessK { a: Src, to: To, b: Value }
-    UnlessLessK { a: Src, to: To, b: Value }
     IfGreaterK { a: Src, to: To, b: Value }
-    UnlessGreaterK { a: Src, to: To, b: Value }
     IfAtMost { a: Src, b: Src, to: To }
-    UnlessAtMost { a: Src, b: Src, to: To }
     IfAtMostK { a: Src, to: To, b: Value }
-    UnlessAtMostK { a: Src, to: To, b: Value }
     IfAtLeastK { a: Src, to: To, b: Value }
-    UnlessAtLeastK { a: Src, to: To, b: Value }
     IfEquals { a: Src, b: Src, to: To }
     UnlessEquals { a: Src, b: Src, to: To }
     IfEqualsK { a: Src, to: To, b: Value }
@@ -276,11 +277,11 @@ instructions! {
     Compile { proto: Ref<Proto> }
     /// Ends the code, so that any instruction can find its site.
     End { code: Ref<super::Code> }
+    /// Never made. It gives each instruction the room for its `Handler`.
+    Room { words: [u64; 2] }
 }
 
 impl Field for Ref<super::Code> {}
-
-const _: () = assert!(size_of::<Op>() == 16);
 
 impl Op {
     pub const BEFORE: u16 = 0b001;

@@ -10,9 +10,9 @@ use crate::heap::{Kind, Ref, Tag, Value};
 
 type Unary = fn(Dst, Src) -> Op;
 
-/// An instruction on two registers, and its twin on a register and a constant.
+/// An instruction on two registers, and its twin on a register and a constant, if that suits it.
 #[derive(Clone, Copy)]
-pub struct Binary(fn(Dst, Src, Src) -> Op, Option<fn(Dst, Src, Value) -> Op>);
+pub struct Binary(fn(Dst, Src, Src) -> Op, fn(Dst, Src, Value) -> Option<Op>);
 
 /// A jump, for when a test's answer is the flag.
 type Jump<B> = fn(Src, B, bool, To) -> Op;
@@ -53,10 +53,10 @@ macro_rules! unary {
 
 macro_rules! binary {
     ($name:ident) => {
-        Binary(|dst, a, b| Op::$name { dst, a, b }, None)
+        Binary(|dst, a, b| Op::$name { dst, a, b }, |_, _, _| None)
     };
     ($name:ident, $constant:ident) => {
-        Binary(|dst, a, b| Op::$name { dst, a, b }, Some(|dst, a, b| Op::$constant { dst, a, b }))
+        Binary(|dst, a, b| Op::$name { dst, a, b }, |dst, a, b| Some(Op::$constant { dst, a, b }))
     };
 }
 
@@ -64,13 +64,27 @@ macro_rules! jump {
     ($yes:ident, $no:ident) => {
         |a, b, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } }
     };
-    (swapped $yes:ident, $no:ident) => {
-        |b, a, when, to| if when { Op::$yes { a, b, to } } else { Op::$no { a, b, to } }
-    };
+}
+
+/// `a < b`, or else `b <= a`.
+fn less(a: Src, b: Src, when: bool, to: To) -> Op {
+    if when { Op::IfLess { a, b, to } } else { Op::IfAtMost { a: b, b: a, to } }
+}
+
+/// What to add in place of subtracting `b`. Zero has nothing, since `(+ -0.0 0)` loses the sign.
+fn negated(b: Value) -> Option<Value> {
+    match b.as_fixnum() {
+        Some(0) => None,
+        Some(n) => Value::try_fixnum(-n),
+        None => Value::small_float(-b.as_small_float().filter(|x| !x.is_nan())?),
+    }
 }
 
 const ADD: Binary = binary!(Add, AddK);
-const SUB: Binary = binary!(Sub, SubK);
+const SUB: Binary = Binary(
+    |dst, a, b| Op::Sub { dst, a, b },
+    |dst, a, b| Some(Op::AddK { dst, a, b: negated(b)? }),
+);
 const MUL: Binary = binary!(Mul, MulK);
 const CONS: Binary = binary!(Cons, ConsK);
 
@@ -78,13 +92,13 @@ const fn comparison(registers: Jump<Src>, constant: Jump<Value>) -> Comparison {
     Comparison { registers, constant: Some(constant) }
 }
 
-const LESS: Comparison = comparison(jump!(IfLess, UnlessLess), jump!(IfLessK, UnlessLessK));
+const LESS: Comparison = comparison(less, jump!(IfLessK, IfAtLeastK));
 const GREATER: Comparison =
-    comparison(jump!(swapped IfLess, UnlessLess), jump!(IfGreaterK, UnlessGreaterK));
+    comparison(|a, b, when, to| less(b, a, when, to), jump!(IfGreaterK, IfAtMostK));
 const AT_MOST: Comparison =
-    comparison(jump!(IfAtMost, UnlessAtMost), jump!(IfAtMostK, UnlessAtMostK));
+    comparison(|a, b, when, to| less(b, a, !when, to), jump!(IfAtMostK, IfGreaterK));
 const AT_LEAST: Comparison =
-    comparison(jump!(swapped IfAtMost, UnlessAtMost), jump!(IfAtLeastK, UnlessAtLeastK));
+    comparison(|a, b, when, to| less(a, b, !when, to), jump!(IfAtLeastK, IfLessK));
 const EQUALS: Comparison =
     comparison(jump!(IfEquals, UnlessEquals), jump!(IfEqualsK, UnlessEqualsK));
 const SAME: Comparison = comparison(jump!(IfSame, UnlessSame), jump!(IfSameK, UnlessSameK));
@@ -166,6 +180,10 @@ impl Primitive {
             ("bytevector-u8-set!", _) => Primitive::Store3(|a, b, c| Op::ByteSet { a, b, c }, None),
             ("char->integer", _) => unary!(CharCode),
             ("%cell-ref", _) => Primitive::Path(&[|dst, cell| Op::Unbox { dst, cell }]),
+            ("%make-stamped-cell", _) => Primitive::Make(Kind::Cell),
+            ("%settle-cell!", _) => {
+                Primitive::Store2(|cell, src| Op::SetBox { cell, src, undoable: false })
+            }
             ("%field", _) if is_constant(1) => Primitive::Field,
             ("%record-ref", _) if is_global(1) => Primitive::RecordRef,
             ("%record-set!", _) if is_global(1) => Primitive::RecordSet,
@@ -305,10 +323,12 @@ impl Emitter<'_> {
         b: Operand,
     ) -> Result<Op> {
         let a = self.in_register(a)?;
-        Ok(match (constant, b) {
-            (Some(constant), Operand::Immediate(b)) => constant(dst, a, b),
-            _ => registers(dst, a, self.in_register(b)?),
-        })
+        if let Operand::Immediate(b) = b
+            && let Some(op) = constant(dst, a, b)
+        {
+            return Ok(op);
+        }
+        Ok(registers(dst, a, self.in_register(b)?))
     }
 
     /// Emits the instructions of a primitive that is no test. They leave its operands unharmed

@@ -11,11 +11,14 @@ use super::root::{EXTERNAL_BYTES, IDENTITY_BYTES, ROOT_BYTES, discard};
 use super::space::{Block, LARGE};
 use super::value::{FORWARDED, HEADER, PAIR};
 use super::{Closure, FrameInfo, Heap, Kind, Limit, NURSERY_MAX, NURSERY_MIN, Object, Ref, Value};
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 const MARK: u64 = 1 << 16;
 /// The footprint below which no full collection is worth its cost.
 const FULL_AT_LEAST: usize = 32 << 20;
+/// What any full collection costs, in bytes that could be copied meanwhile.
+pub(super) const FULL_OVERHEAD: usize = 128 << 10;
 
 /// Shows the collector the values that the VM holds.
 pub struct Tracer<'heap> {
@@ -96,7 +99,14 @@ impl Tracer<'_> {
                 return value;
             }
             let to = self.heap.old.allocate(words);
-            from.copy_to_nonoverlapping(to, words);
+            if words <= 16 {
+                // Too few to be worth a call.
+                let (from, to) =
+                    (from.cast::<MaybeUninit<Value>>(), to.cast::<MaybeUninit<Value>>());
+                (0..words).for_each(|index| to.add(index).write(from.add(index).read_volatile()));
+            } else {
+                from.copy_to_nonoverlapping(to, words);
+            }
             from.write(Value(to as u64 + tag));
             from.read()
         }
@@ -174,7 +184,11 @@ impl Heap {
     /// Collects, in full if `full` says so or if it is time to. `trace` shows every value that is
     /// not in a `Root`. After an error the heap is still sound, but too much of it is alive.
     pub fn collect(&mut self, full: bool, trace: impl FnOnce(&mut Tracer)) -> Result<(), Limit> {
-        let full = full || self.footprint() > self.full_at || self.stress == Some(0);
+        // A dead old object keeps all that it was given: one cell of a stream keeps the whole rest.
+        // So where minor collections copy more than was last found alive, a full one is cheaper.
+        let full_is_cheaper = self.promoted / 2 > self.found_alive;
+        let full =
+            full || full_is_cheaper || self.footprint() > self.full_at || self.stress == Some(0);
         let young_bytes = self.next as usize - self.nursery.start as usize;
         self.old.set_aside(young_bytes + if full { self.old.bytes() } else { 0 })?;
         if full {
@@ -204,7 +218,7 @@ impl Heap {
     }
 
     fn collect_young(&mut self, trace: impl FnOnce(&mut Tracer)) {
-        let before = self.old.used_words();
+        let before = self.old.bytes();
         let mut remembered = std::mem::take(&mut self.remembered);
         let mut tracer = Tracer { heap: self, full: false, stack_words: 0 };
         trace(&mut tracer);
@@ -214,11 +228,15 @@ impl Heap {
         self.remembered = remembered;
         self.sweep_weak(false);
 
+        self.promoted = self.old.bytes() - before;
         // The stack is scanned at every collection, so a deep one calls for fewer of them too.
-        let survived = self.old.used_words() - before + stack_words;
+        let survived = self.promoted / 8 + stack_words;
         if survived > self.nursery_words / 32 {
             let most = NURSERY_MAX.min(self.cap / 256).max(NURSERY_MIN);
             self.nursery_words = (self.nursery_words * 2).min(most);
+            if self.nursery_words == NURSERY_MAX / 4 {
+                self.nursery.prefer_large_pages();
+            }
         } else if survived < self.nursery_words / 512 {
             self.nursery_words = (self.nursery_words / 2).max(NURSERY_MIN);
         }
@@ -253,9 +271,12 @@ impl Heap {
             + self.code.iter().map(|code| code.bytes()).sum::<usize>()
             + self.externals.iter().flatten().map(|object| object.bytes()).sum::<usize>();
 
+        self.found_alive = self.old.bytes() + self.unmoving_bytes + FULL_OVERHEAD;
+        self.promoted -= self.promoted / 8;
         self.plan_full_collection();
-        self.old.spare.extend(from_space.into_iter().map(|chunk| chunk.block));
-        self.old.keep_spare(self.full_at.saturating_sub(self.footprint()) / 2);
+        // Memory that has been touched is the cheapest, for growth and then for the next copy.
+        from_space.into_iter().rev().for_each(|chunk| self.old.spare.push_front(chunk.block));
+        self.old.keep_spare(self.full_at.saturating_sub(self.footprint()) / 2 + self.old.bytes());
     }
 
     fn sweep_weak(&mut self, full: bool) {

@@ -49,6 +49,12 @@ impl Meter {
         self.fuel < 0
     }
 
+    /// Whether `burn` would say so.
+    #[inline(always)]
+    pub fn is_low(&self) -> bool {
+        self.fuel <= 0
+    }
+
     /// Counts a little work that is done, and leaves the limits to the next safe point.
     #[inline(always)]
     pub fn spend(&mut self, work: usize) {

@@ -62,6 +62,9 @@ pub struct Heap {
     unmoving_bytes: usize,
     /// A collection is a full one once `footprint` passes this.
     full_at: usize,
+    /// About the bytes that a minor collection has lately copied, and that the last full one did.
+    promoted: usize,
+    found_alive: usize,
     cap: usize,
     /// Room past the cap for a heap that a run has left full: see `allow_recovery`.
     grace: usize,
@@ -102,6 +105,8 @@ impl Heap {
             unscanned_large: Vec::new(),
             unmoving_bytes: 0,
             full_at: 0,
+            promoted: 0,
+            found_alive: gc::FULL_OVERHEAD,
             cap: cap.min(usize::MAX / 4),
             grace: 0,
             may_overdraw: false,
@@ -193,6 +198,12 @@ impl Heap {
         !self.in_nursery(value.0)
     }
 
+    /// The same for a place that holds `old`. If that is young, the place is remembered already.
+    #[inline(always)]
+    pub fn replaces_plainly(&self, old: Value, value: Value) -> bool {
+        self.is_settled(value) || self.is_young(old)
+    }
+
     /// Whether the nursery can take an object of `words` as it is.
     #[inline(always)]
     pub fn has_room(&self, words: usize) -> bool {
@@ -204,7 +215,7 @@ impl Heap {
     fn store(&mut self, slot: *mut Value, value: Value) {
         // SAFETY: each caller derives `slot` from a live object or slot, within its length.
         let old = unsafe { slot.replace(value) };
-        if !self.is_settled(value) && !self.in_nursery(slot as u64) && !self.is_young(old) {
+        if !self.replaces_plainly(old, value) && !self.in_nursery(slot as u64) {
             self.remember(slot);
         }
     }
@@ -281,6 +292,7 @@ impl Heap {
     #[inline(never)]
     fn add_large(&mut self, block: Block) -> *mut Value {
         let start = block.start;
+        block.prefer_large_pages();
         self.unscanned_large.push(Object(start));
         self.charge(block.words * 8);
         self.large.push(block);

@@ -339,7 +339,9 @@ impl Object {
     #[inline(always)]
     pub fn kind(self) -> Kind {
         // SAFETY: `Kind::header` put a `Kind` in the header's second byte.
-        unsafe { std::mem::transmute::<u8, Kind>((self.0.read().0 >> 8) as u8) }
+        unsafe {
+            self.0.cast::<Kind>().add(if cfg!(target_endian = "little") { 1 } else { 6 }).read()
+        }
     }
 
     #[inline(always)]

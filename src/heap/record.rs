@@ -154,6 +154,8 @@ macro_rules! record {
             }
 
             impl $name {
+                pub const WORDS: usize = 1 + Index::Count as usize;
+
                 /// `value`, if it is one of these.
                 #[inline(always)]
                 pub fn of(value: Value) -> Option<$name> {

@@ -2,14 +2,18 @@
 
 use super::{Limit, Value};
 use std::alloc::{self, Layout};
+use std::collections::VecDeque;
 
-/// Words in one chunk of the old generation.
+/// Words in one chunk of the old generation, until that is `ROOMY`. Later chunks are big enough
+/// for large pages.
 const CHUNK: usize = 1 << 15;
+const BIG_CHUNK: usize = 1 << 21;
+const ROOMY: usize = 1 << 18;
 /// An object of this many words gets a block of its own, and is never copied.
 pub(super) const LARGE: usize = CHUNK / 16;
 /// Every block can be read this many words past its end, which lets a small frame be copied
 /// without measuring it.
-pub(super) const OVERREAD: usize = 8;
+pub(super) const OVERREAD: usize = 4;
 
 pub(super) struct Block {
     pub start: *mut Value,
@@ -33,6 +37,11 @@ impl Block {
     pub fn new(words: usize) -> Block {
         Block::try_new(words)
             .unwrap_or_else(|_| alloc::handle_alloc_error(Layout::new::<[Value; CHUNK]>()))
+    }
+
+    /// For a block that is likely to be filled.
+    pub fn prefer_large_pages(&self) {
+        crate::platform::prefer_large_pages(self.start.cast(), self.words * 8);
     }
 
     pub fn end(&self) -> *mut Value {
@@ -59,38 +68,56 @@ pub(super) struct Space {
     pub chunks: Vec<Chunk>,
     pub next: *mut Value,
     end: *mut Value,
-    /// Empty chunks, set aside so that a collection cannot fail half-way.
-    pub spare: Vec<Block>,
+    /// The words of all the chunks but the last.
+    full_words: usize,
+    /// Empty chunks, set aside so that a collection cannot fail half-way. The first is used first.
+    pub spare: VecDeque<Block>,
 }
 
 impl Space {
     pub fn new() -> Space {
         let nowhere = std::ptr::null_mut();
-        Space { chunks: Vec::new(), next: nowhere, end: nowhere, spare: Vec::new() }
+        Space {
+            chunks: Vec::new(),
+            next: nowhere,
+            end: nowhere,
+            full_words: 0,
+            spare: VecDeque::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        self.chunks.len() * CHUNK * 8
+        let last = self.chunks.last().map_or(0, |last| self.next.addr() - last.block.start.addr());
+        self.full_words * 8 + last
     }
 
-    pub fn used_words(&self) -> usize {
-        self.chunks.len() * CHUNK - (self.end as usize - self.next as usize) / 8
+    /// How many of the spare chunks `bytes` of small objects may need, with the gaps at their ends.
+    fn spare_for(&self, bytes: usize) -> Option<usize> {
+        let mut room = 0;
+        let last = self.spare.iter().position(|block| {
+            room += (block.words - LARGE) * 8;
+            room > bytes
+        });
+        last.map(|last| last + 1)
     }
 
-    /// The chunks that `bytes` of small objects may need, with the gaps at their ends.
-    fn chunks_for(bytes: usize) -> usize {
-        bytes / ((CHUNK - LARGE) * 8) + 1
+    fn new_chunk(&self) -> Result<Block, Limit> {
+        let spare: usize = self.spare.iter().map(|block| block.words).sum();
+        let block =
+            Block::try_new(if self.full_words + spare < ROOMY { CHUNK } else { BIG_CHUNK })?;
+        block.prefer_large_pages();
+        Ok(block)
     }
 
     pub fn set_aside(&mut self, bytes: usize) -> Result<(), Limit> {
-        while self.spare.len() < Space::chunks_for(bytes) {
-            self.spare.push(Block::try_new(CHUNK)?);
+        while self.spare_for(bytes).is_none() {
+            self.spare.push_back(self.new_chunk()?);
         }
         Ok(())
     }
 
     pub fn keep_spare(&mut self, bytes: usize) {
-        self.spare.truncate(Space::chunks_for(bytes));
+        self.spare.truncate(self.spare_for(bytes).unwrap_or(usize::MAX));
     }
 
     /// Room for an object of fewer than `LARGE` words.
@@ -108,8 +135,13 @@ impl Space {
     fn open_chunk(&mut self) {
         if let Some(last) = self.chunks.last_mut() {
             last.filled = self.next;
+            self.full_words += last.block.words;
         }
-        let block = self.spare.pop().unwrap_or_else(|| Block::new(CHUNK));
+        let block = self
+            .spare
+            .pop_front()
+            .or_else(|| self.new_chunk().ok())
+            .unwrap_or_else(|| Block::new(CHUNK));
         (self.next, self.end) = (block.start, block.end());
         self.chunks.push(Chunk { filled: block.start, block });
     }
@@ -117,6 +149,7 @@ impl Space {
     /// Empties the space, and returns the chunks that it had.
     pub fn take_chunks(&mut self) -> Vec<Chunk> {
         (self.next, self.end) = (std::ptr::null_mut(), std::ptr::null_mut());
+        self.full_words = 0;
         std::mem::take(&mut self.chunks)
     }
 }

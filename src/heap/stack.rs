@@ -13,8 +13,10 @@
 //! by tracing them. The VM keeps each frame pointer at or below `limit`, one frame apart at most.
 
 use super::space::{Block, OVERREAD};
+use super::value::OBJECT;
 use super::{Heap, Kind, Object, Ref, Tracer, Value};
 use std::cell::Cell;
+use std::hint::assert_unchecked;
 use std::mem::MaybeUninit;
 
 pub const MAX_REGISTERS: usize = u16::MAX as usize;
@@ -132,9 +134,10 @@ impl Frames {
     #[inline(always)]
     fn open(self) -> Option<(Object, Frame, Frame)> {
         (!self.segment.is_nil()).then(|| {
-            let segment = Object((self.segment.0 & !7) as *mut Value);
+            let segment = Object(self.segment.0.wrapping_sub(OBJECT) as *mut Value);
             let bottom = Frame(segment.slot(LINK));
-            (segment, bottom, bottom.above(self.top.assume_fixnum() as usize))
+            // A fixnum is scaled by four, and a word is eight bytes.
+            (segment, bottom, Frame(bottom.0.wrapping_byte_add(self.top.0 as usize * 2)))
         })
     }
 
@@ -194,7 +197,10 @@ impl Frames {
             // SAFETY: every segment starts with its link.
             unsafe { Frames { segment: segment.field(0), top: segment.field(1) } }
         } else {
-            Frames { segment: segment.into(), top: distance(bottom, frame).into() }
+            Frames {
+                segment: segment.into(),
+                top: Value((frame.0.addr() - bottom.0.addr()) as u64 / 2),
+            }
         }
     }
 }
@@ -261,6 +267,27 @@ impl Stack {
         self.below
     }
 
+    /// `capture`, if the nursery has room for that and then for `more` words.
+    #[inline(always)]
+    pub fn capture_in_nursery(
+        &mut self,
+        heap: &mut Heap,
+        frame: Frame,
+        more: usize,
+    ) -> Option<Frames> {
+        let words = 1 + LINK + distance(self.bottom, frame);
+        if !heap.has_room(words + more) {
+            return None;
+        }
+        // SAFETY: there is room for both, and a capture takes no more than `words`.
+        unsafe {
+            assert_unchecked(heap.has_room(words));
+            let frames = self.capture(heap, frame);
+            assert_unchecked(heap.has_room(more));
+            Some(frames)
+        }
+    }
+
     /// Frames that have returned stay in their segment, and would keep what they held alive, such
     /// as the head of a stream. So before a collection the nearest segments are copied without them.
     pub fn trim(&mut self, heap: &mut Heap) {
@@ -280,23 +307,23 @@ impl Stack {
     pub fn reinstate(&mut self, frames: Frames) -> Option<Ref<ReturnPoint>> {
         let (segment, bottom, callee) = frames.open()?;
         let (point, frame) = (callee.return_point(), callee.caller());
-        // SAFETY: the frame is `point.size` words of the segment, and the stack has room for it.
-        unsafe { copy_words(frame.0, self.bottom.0, usize::from(point.size)) };
+        let (to, words) = (self.bottom.0, usize::from(point.size));
         self.below = Frames::below(segment, bottom, frame);
+        // SAFETY: the frame is so many words of the segment, and the stack has room for it.
+        unsafe { copy_words(frame.0, to, words) };
         Some(point)
     }
 
-    /// Refills the empty stack from `below`, and returns its top frame and where that waits.
     #[inline(always)]
-    pub fn underflow(&mut self) -> Option<(Frame, Ref<ReturnPoint>)> {
-        if self.below.top.assume_fixnum() as usize > DEEP {
-            return self.reinstate_piece();
-        }
-        Some((self.bottom, self.reinstate(self.below)?))
+    pub fn is_deep_below(&self) -> bool {
+        Value::from(DEEP).is_before(self.below.top)
     }
 
-    #[inline(never)]
-    fn reinstate_piece(&mut self) -> Option<(Frame, Ref<ReturnPoint>)> {
+    /// Refills the empty stack from `below`, and returns its top frame and where that waits.
+    pub fn underflow(&mut self) -> Option<(Frame, Ref<ReturnPoint>)> {
+        if !self.is_deep_below() {
+            return Some((self.bottom, self.reinstate(self.below)?));
+        }
         let (segment, bottom, callee) = self.below.open()?;
         let mut lowest = callee.caller();
         let piece = PIECE.min(distance(self.bottom, self.limit));
@@ -324,20 +351,23 @@ impl Stack {
     }
 }
 
-/// Copies `words`, or `OVERREAD` if that is more: a fixed size needs no loop and no call.
+/// Copies `words`, and up to `OVERREAD` more: a frame then needs a turn or two, and no call.
 ///
 /// # Safety
 /// Both ranges are that long, their first `words` do not overlap, and nothing of worth follows `words` in `to`.
 #[inline(always)]
 unsafe fn copy_words(from: *const Value, to: *mut Value, words: usize) {
     let (from, to) = (from.cast::<MaybeUninit<Value>>(), to.cast::<MaybeUninit<Value>>());
-    // SAFETY: the caller's promise. Dead registers may be uninitialised, hence `MaybeUninit`.
-    unsafe {
-        if words <= OVERREAD {
-            // Word by word, since a wider load would stall on the stores that just filled these.
-            (0..OVERREAD).for_each(|index| to.add(index).write(from.add(index).read_volatile()));
-        } else {
-            from.copy_to_nonoverlapping(to, words);
+    let mut done = 0;
+    loop {
+        // Word by word, since a wider load would stall on the stores that just filled these.
+        for index in (0..OVERREAD).map(|index| done + index) {
+            // SAFETY: the caller's promise. Dead registers may be uninitialised, hence `MaybeUninit`.
+            unsafe { to.add(index).write(from.add(index).read_volatile()) }
+        }
+        done += OVERREAD;
+        if done >= words {
+            break;
         }
     }
 }

@@ -122,6 +122,12 @@ impl Value {
         usize::try_from(self.0.rotate_right(2)).unwrap_or(usize::MAX)
     }
 
+    /// One more than a fixnum that is not the largest.
+    #[inline(always)]
+    pub fn successor(self) -> Value {
+        Value(self.0.wrapping_add(4))
+    }
+
     /// `<` on two fixnums.
     #[inline(always)]
     pub fn is_before(self, other: Value) -> bool {
@@ -161,13 +167,20 @@ impl Value {
     #[inline(always)]
     pub fn small_float(x: f64) -> Option<Value> {
         let word = x.to_bits().wrapping_add(FLOAT_BIAS).rotate_left(4);
-        (word & 3 == FLOAT).then_some(Value(word))
+        (word.wrapping_sub(FLOAT) & 3 == 0).then_some(Value(word))
     }
 
     #[inline(always)]
     pub fn as_small_float(self) -> Option<f64> {
         (self.0 & 3 == FLOAT)
             .then_some(f64::from_bits(self.0.rotate_right(4).wrapping_sub(FLOAT_BIAS)))
+    }
+
+    #[inline(always)]
+    pub fn small_floats(a: Value, b: Value) -> Option<(f64, f64)> {
+        let float = |it: Value| f64::from_bits(it.0.rotate_right(4).wrapping_sub(FLOAT_BIAS));
+        (a.0.wrapping_sub(FLOAT) & 3 == 0 && b.0.wrapping_sub(FLOAT) & 3 == 0)
+            .then(|| (float(a), float(b)))
     }
 
     #[inline(always)]

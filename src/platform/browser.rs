@@ -172,3 +172,5 @@ fn descend(mut job: &mut dyn FnMut()) {
 extern "C" fn ambit_run_job(job: &mut &mut dyn FnMut()) {
     job();
 }
+
+pub fn prefer_large_pages(_: *mut u8, _: usize) {}

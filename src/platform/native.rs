@@ -35,6 +35,22 @@ pub fn wants_stop() -> bool {
     false
 }
 
+/// Hints that this memory is about to be filled. To touch fresh memory a small page at a time costs
+/// more than all else that a collection does.
+pub fn prefer_large_pages(_start: *mut u8, _bytes: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        const LARGE_PAGE: usize = 2 << 20;
+        let skipped = _start.align_offset(LARGE_PAGE);
+        if let bytes @ 1.. = _bytes.saturating_sub(skipped) / LARGE_PAGE * LARGE_PAGE {
+            // SAFETY: this advice changes no contents, and it is no loss if it is refused.
+            unsafe {
+                libc::madvise(_start.wrapping_add(skipped).cast(), bytes, libc::MADV_HUGEPAGE)
+            };
+        }
+    }
+}
+
 /// The stack that any thread is taken to have, past the place where it first comes here. Asking
 /// the system for more is slow enough to show at start-up.
 const TAKEN_FOR_GRANTED: usize = 32 << 10;

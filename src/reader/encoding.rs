@@ -2,13 +2,11 @@
 
 use crate::fault::{Cause, Fault, Result};
 use crate::source::{Source, Span};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE};
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Decodes a stream piece by piece. It keeps back no bytes, so the stream can go on as binary.
-///
-/// The decoders are the standard library's: to use any of `encoding_rs` links in the 150 KB of all.
 #[derive(Default)]
 pub struct Decoder(Option<&'static Encoding>);
 
@@ -16,30 +14,17 @@ impl Decoder {
     /// Adds the characters that `bytes` start with to `text`, which has `room_for` them. Gives
     /// the bytes that they took, and whether those that follow are no character.
     pub fn decode(&mut self, bytes: &[u8], is_last: bool, text: &mut String) -> (usize, bool) {
-        let known = self.0.map(|encoding| (encoding, 0));
-        let (encoding, mark) = known.or_else(|| Encoding::for_bom(bytes)).unwrap_or((UTF_8, 0));
-        let (rest, start) = (&bytes[mark..], text.len());
-        let (len, is_cut_short) = if encoding == UTF_8 {
-            let error = str::from_utf8(rest).err();
-            let len = error.map_or(rest.len(), |error| error.valid_up_to());
-            *text += str::from_utf8(&rest[..len]).unwrap_or_default();
-            // Half of the mark of UTF-16 is no UTF-8.
-            let may_be_mark = known.is_none() && matches!(bytes, [0xfe | 0xff]);
-            (len, may_be_mark || error.is_some_and(|error| error.error_len().is_none()))
-        } else {
-            let unit = if encoding == UTF_16BE { u16::from_be_bytes } else { u16::from_le_bytes };
-            let mut units = rest.as_chunks().0.iter().map(|&pair| unit(pair));
-            text.extend(char::decode_utf16(units.clone()).map_while(|it| it.ok()));
-            let count = text[start..].encode_utf16().count();
-            // Nothing is left, or only the first unit of a pair.
-            let next = (units.nth(count), units.next());
-            (2 * count, matches!(next, (None | Some(0xd800..0xdc00), None)))
-        };
-        let is_bad = len < rest.len() && (is_last || !is_cut_short);
-        if mark + len > 0 || is_bad {
-            self.0 = Some(encoding);
+        let mut decoder =
+            self.0.map_or(UTF_8.new_decoder(), Encoding::new_decoder_without_bom_handling);
+        let start = text.len();
+        let (outcome, _) = decoder.decode_to_string_without_replacement(bytes, text, is_last);
+        let (added, is_bad) = (&text[start..], matches!(outcome, DecoderResult::Malformed(..)));
+        let mark = Encoding::for_bom(bytes).filter(|_| self.0.is_none()).map_or(0, |it| it.1);
+        if mark > 0 || !added.is_empty() || is_bad {
+            self.0 = Some(decoder.encoding());
         }
-        (mark + len, is_bad)
+        let units = if self.unit() == 1 { added.len() } else { added.encode_utf16().count() };
+        (mark + units * self.unit(), is_bad)
     }
 
     pub fn room_for(bytes: &[u8]) -> usize {

@@ -44,7 +44,7 @@ pub use show::LONGEST_WORDS;
 pub use stepping::{Pace, Stops};
 pub use tracing::indentation;
 
-use crate::compile::{Dst, Handler, Op, Proto};
+use crate::compile::{Dst, Op, Proto};
 use crate::expand::{Catalog, Namespace};
 use crate::fault::Result;
 use crate::heap::{Canary, Frame, FrameInfo, Frames, Heap, Kind, Ref, ReturnPoint, Stack, Value};
@@ -118,7 +118,9 @@ type Hook = Box<dyn FnMut(&mut Vm)>;
 pub struct Vm {
     pub heap: Heap,
     stack: Stack,
-    dispatch: exec::dispatch::Dispatch,
+    /// Where the last chain of handlers stopped.
+    #[cfg_attr(target_family = "wasm", allow(dead_code))]
+    reached: At,
     /// The winds, parameters and handlers in force.
     pub dynamic: Dynamic,
     pub search: search::choice::Search,
@@ -155,13 +157,13 @@ impl Vm {
             },
             mark: Cell::new(false),
         });
-        Handler::install(&runtime.ops);
+        exec::dispatch::UNCHOSEN.install(&runtime.ops);
         runtime.returning.mark = Ref::to(&runtime.mark);
         let (mut heap, names) = (Heap::new(cap), Rc::new(Namespace::new(&builtins.catalog)));
         heap.count(names.clone());
         let stack = Stack::new(&heap, Ref::first(&runtime.ops).cast());
         Vm {
-            dispatch: exec::dispatch::Dispatch::new(At { ip: Ref::unset(), fp: stack.bottom }),
+            reached: At { ip: Ref::unset(), fp: stack.bottom },
             stack,
             dynamic: Dynamic::bare(&mut heap, None),
             heap,

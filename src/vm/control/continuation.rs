@@ -12,6 +12,9 @@ use crate::heap::{Closure, Frames, Ref, Value};
 
 use crate::vm::{At, Vm};
 
+/// A header, the code, and three parts.
+pub const CONTINUATION_WORDS: usize = 5;
+
 #[inline(always)]
 fn frames_of(continuation: Closure) -> Frames {
     Frames { segment: continuation.free(0), top: continuation.free(1) }
@@ -25,14 +28,18 @@ impl Vm {
         Some((frames_of(closure), Dynamic::of(closure.free(2))?))
     }
 
-    #[inline(always)]
     pub fn new_continuation(&mut self, frames: Frames, dynamic: Dynamic) -> Result<Value> {
         let proto = match self.links.throw {
             Some(proto) => proto,
             None => self.load_throw()?,
         };
+        Ok(self.continuation_of(proto, frames, dynamic))
+    }
+
+    #[inline(always)]
+    pub fn continuation_of(&mut self, code: Ref<Proto>, frames: Frames, dynamic: Dynamic) -> Value {
         let parts = [frames.segment, frames.top, dynamic.into()];
-        Ok(self.heap.closure(proto, parts.len(), |index| parts[index]).into())
+        self.heap.closure(code, parts.len(), move |index| parts[index]).into()
     }
 
     #[cold]
@@ -42,7 +49,6 @@ impl Vm {
     }
 
     /// `(call/cc receiver)`.
-    #[inline]
     pub fn capture(&mut self, at: At) -> At {
         let receiver = at.fp.get(1);
         let frames = self.stack.capture(&mut self.heap, at.fp);
@@ -56,9 +62,9 @@ impl Vm {
         }
     }
 
-    /// The call of `continuation` on one value.
-    #[inline]
-    pub fn throw(&mut self, at: At, continuation: Closure) -> At {
+    /// The call of a continuation on one value.
+    pub fn throw(&mut self, at: At) -> At {
+        let continuation = at.fp.get(0).as_closure().expect("a continuation is a closure");
         let value = at.fp.get(1);
         self.statistics.jumps += 1;
         if self.is_watched() && Vm::is_audible(continuation) {
@@ -77,7 +83,7 @@ impl Vm {
     }
 
     /// Abandons the stack, and returns `value` to `frames`.
-    #[inline(always)]
+    #[inline]
     pub fn return_to(&mut self, frames: Frames, value: Value) -> At {
         match self.stack.reinstate(frames) {
             Some(point) => Vm::resume(self.stack.bottom, point, value),

@@ -34,6 +34,7 @@ mod parameter;
 mod prompt;
 mod watched;
 
+pub use continuation::CONTINUATION_WORDS;
 pub use dynamic::{Dynamic, NewDynamic};
 pub use journey::Errand;
 pub use parameter::{NewParameter, Parameter, Parameters};

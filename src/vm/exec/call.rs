@@ -8,7 +8,7 @@ use crate::fault::{Cause, Fault};
 use crate::heap::{
     Frame, FrameInfo, Kind, Limit, MAX_REGISTERS, Ref, ReturnPoint, SHORT_LIST, Value,
 };
-use crate::vm::{At, HostFunction, ParameterObject, Vm};
+use crate::vm::{At, HostFunction, Native, ParameterObject, Vm};
 
 impl Vm {
     #[inline(always)]
@@ -53,6 +53,21 @@ impl Vm {
     #[inline(never)]
     fn call_any(&mut self, at: At, count: usize) -> At {
         self.invoke(at, count, None)
+    }
+
+    /// The builtin `callee`, if it takes `count` arguments and no unknown can be among them.
+    #[inline(always)]
+    pub fn plain_native(&self, callee: Value, count: usize) -> Option<&'static Native> {
+        let native = self.natives.get(callee.native_index()?)?;
+        (native.accepts(count) && !self.is_wary()).then_some(native)
+    }
+
+    #[inline(always)]
+    pub fn call_native(&mut self, at: At, native: &Native, count: usize) -> At {
+        match (native.call)(self, at.fp.arguments(count)) {
+            Ok(value) => Vm::give_back(at.fp, value),
+            Err(fault) => self.retry_native(at, fault, Some(count)),
+        }
     }
 
     /// The `count` arguments are in the frame, unless they are too many and are `spilled`.

@@ -1,34 +1,40 @@
-//! Dispatch: a function for each instruction and for each fused run, which ends by calling the next.
+//! Dispatch: a function for each step and for each fused run, which ends by calling the next. Each
+//! instruction holds the address of its own.
 //!
-//! An optimised build makes those calls jumps. Nothing relies on that: a chain of them comes back
-//! to `dispatch` after `LINKS` calls, so it needs little stack either way.
+//! An optimised build makes those calls jumps. In any other, a chain of them comes back to
+//! `dispatch` after `LINKS` calls, so it needs little stack either way.
 
-use super::step::{self, Flow};
-use crate::compile::{Handler, Op, each_handler};
+use super::runs::{self, each_run};
+use super::step::{Flow, Instruction};
+use crate::compile::{Handler, Op, Proto};
+use crate::heap::{Frame, Ref};
 use crate::vm::{At, Vm};
 
 /// Without optimisation, each call takes a large frame.
 const LINKS: u32 = if matches!(env!("OPT_LEVEL").as_bytes(), b"0") { 8 } else { 256 };
 
+/// Counting costs 4%, so it is left out where `.ci/release` has seen that every call is a jump.
+/// Even there, a chain ends with its slice of steps.
+const COUNTS_LINKS: bool =
+    !(cfg!(all(target_arch = "x86_64", target_os = "linux", not(debug_assertions)))
+        && matches!(env!("OPT_LEVEL").as_bytes(), b"3" | b"s"));
+
+pub const UNCHOSEN: Handler = Handler(choose as Function as *const ());
+
+type Function = fn(Chain, At);
+
 /// The VM, as one handler passes it to the next.
 struct Chain<'vm> {
     vm: &'vm mut Vm,
-    links_left: u32,
-}
-
-pub struct Dispatch {
-    /// In the order of `Handler`. Here, the table needs no register for its address.
-    handlers: [fn(Chain, At); Handler::COUNT],
-    /// Where the last chain stopped.
-    reached: At,
+    links_left: [u32; COUNTS_LINKS as usize],
 }
 
 impl Vm {
     /// Runs from `at` until a slow path ends the run.
     pub fn dispatch(&mut self, mut at: At) {
         while !matches!(*at.ip, Op::Halt {}) {
-            Chain { vm: self, links_left: LINKS }.go(at);
-            at = self.dispatch.reached;
+            Chain { vm: self, links_left: [LINKS; _] }.go(at);
+            at = self.reached;
         }
     }
 }
@@ -36,17 +42,20 @@ impl Vm {
 impl Chain<'_> {
     #[inline(always)]
     fn go(mut self, at: At) {
-        self.links_left -= 1;
-        if self.links_left == 0 {
-            return self.stop(at);
+        if let Some(left) = self.links_left.first_mut() {
+            *left -= 1;
+            if *left == 0 {
+                return self.stop(at);
+            }
         }
-        self.vm.dispatch.handlers[Handler::at(at.ip) as usize](self, at)
+        // SAFETY: every handler is made in this file, from such a function.
+        unsafe { std::mem::transmute::<*const (), Function>(Handler::at(at.ip).0)(self, at) }
     }
 
     #[cold]
     #[inline(never)]
     fn stop(self, at: At) {
-        self.vm.dispatch.reached = at;
+        self.vm.reached = at;
     }
 
     /// Goes on where `work` leads. A handler that leaves its calls to this saves no registers.
@@ -56,46 +65,72 @@ impl Chain<'_> {
         self.go(there)
     }
 
-    /// Goes on after the step at `at`.
+    /// The same, in a way that keeps it off the straight path of a handler.
+    #[cold]
+    #[inline(never)]
+    fn seldom(self, at: At, work: impl FnOnce(&mut Vm, At) -> At) {
+        let there = work(self.vm, at);
+        self.go(there)
+    }
+
+    #[inline(never)]
+    fn call_any(self, at: At, count: usize) {
+        let there = match self.vm.plain_native(at.fp.get(0), count) {
+            Some(native) => self.vm.call_native(at, native, count),
+            None => return self.detour(at, move |vm, at| vm.invoke(at, count, None)),
+        };
+        self.go(there)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn pause_on_entry(self, proto: Ref<Proto>, fp: Frame) {
+        let there = self.vm.pause_on_entry(proto, fp);
+        self.stop(there)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn pause_in_loop(self, at: At) {
+        let there = self.vm.pause_at_back_edge(at);
+        self.stop(there)
+    }
+
+    /// Goes on after the step at `at`: with `rest`, if that is what comes next.
     #[inline(always)]
-    fn follow(self, flow: Option<Flow>, at: At) {
-        match flow {
-            Some(Flow::Next) => self.go(at.next()),
-            Some(Flow::Go(there)) => self.go(there),
+    fn follow(self, flow: Option<Flow>, at: At, rest: impl FnOnce(Self, At)) {
+        let there = match flow {
+            Some(Flow::Next) => at.next(),
+            Some(Flow::Then(there)) => there,
+            Some(Flow::Go(there)) => return self.go(there),
             Some(Flow::CallAny(at, count)) => {
-                self.detour(at, move |vm, at| vm.invoke(at, count, None))
+                return self.call_any(at, count);
             }
-            Some(Flow::PauseOnEntry(proto, fp)) => {
-                self.detour(at, move |vm, _| vm.pause_on_entry(proto, fp))
-            }
-            Some(Flow::PauseInLoop(head, site)) => {
-                self.detour(head, move |vm, at| vm.pause_in_loop(at, site))
-            }
-            Some(Flow::Halt) => self.stop(at),
-            None => {
-                std::hint::cold_path();
-                self.detour(at, Vm::slow_instruction)
-            }
-        }
+            Some(Flow::Apart(work)) => return self.detour(at, work),
+            Some(Flow::PauseOnEntry(proto, fp)) => return self.pause_on_entry(proto, fp),
+            Some(Flow::PauseInLoop) => return self.pause_in_loop(at),
+            Some(Flow::Widen) => return self.seldom(at, Vm::widen),
+            Some(Flow::Halt) => return self.stop(at),
+            None => return self.seldom(at, Vm::slow_instruction),
+        };
+        rest(self, there)
     }
 
     /// Runs a step that is not quick this time.
+    #[cold]
     #[inline(never)]
-    fn run_apart<S: step::Instruction>(self, at: At) {
+    fn run_apart<S: Instruction>(self, at: At) {
         let flow = S::run(self.vm, at);
-        self.follow(flow, at)
+        self.follow(flow, at, Chain::go)
     }
 
-    /// Runs a step, and then `rest` if it leads to the next one.
     #[inline(always)]
-    fn run<S: step::Instruction>(self, at: At, rest: impl FnOnce(Self, At)) {
+    fn run<S: Instruction>(self, at: At, rest: impl FnOnce(Self, At)) {
         if !S::is_quick(self.vm, at) {
             return self.run_apart::<S>(at);
         }
-        match S::run(self.vm, at) {
-            Some(Flow::Next) => rest(self, at.next()),
-            flow => self.follow(flow, at),
-        }
+        let flow = S::run(self.vm, at);
+        self.follow(flow, at, rest)
     }
 }
 
@@ -103,48 +138,36 @@ macro_rules! run {
     () => { Chain::go };
     ($first:ident $($rest:ident)*) => {
         #[inline(always)]
-        |chain: Chain, at| chain.run::<step::$first>(at, run!($($rest)*))
+        |chain: Chain, at| chain.run::<runs::$first>(at, run!($($rest)*))
     };
 }
 
 macro_rules! handlers {
-    ($($handler:ident = $first:ident $($rest:ident)*;)*) => {
+    ($($first:ident $($rest:ident)*;)*) => {
         [$({
             #[allow(non_snake_case)]
-            fn $handler(chain: Chain, at: At) {
-                chain.run::<step::$first>(at, run!($($rest)*))
+            fn $first(chain: Chain, at: At) {
+                chain.run::<runs::$first>(at, run!($($rest)*))
             }
-            $handler
+            $first
         }),*]
     };
 }
 
-static HANDLERS: [fn(Chain, At); Handler::COUNT] = each_handler!(handlers);
+static HANDLERS: &[Function] = &each_run!(handlers);
+
+fn choose(chain: Chain, at: At) {
+    let handler = match chain.vm.must_look(at.ip) {
+        true => wary,
+        false => HANDLERS[chain.vm.longest_run(at.ip)],
+    };
+    Handler(handler as *const ()).give(at.ip);
+    handler(chain, at)
+}
 
 fn wary(chain: Chain, at: At) {
     if chain.vm.might_mistake(at) {
         return chain.detour(at, Vm::step_warily);
     }
-    HANDLERS[Handler::PARTS[Handler::at(at.ip) as usize][0] as usize](chain, at)
-}
-
-impl Dispatch {
-    pub fn new(reached: At) -> Dispatch {
-        Dispatch { handlers: HANDLERS, reached }
-    }
-
-    /// Has the instructions that might mistake an unknown look first, and fuses none of them.
-    pub fn grow_wary(&mut self) {
-        use Handler::*;
-        let must_look = |part: &Handler| {
-            matches!(part, IfSame | UnlessSame | IfSameK | UnlessSameK | TestAlike | TestNumber)
-                || matches!(part, Memq | Assq | CallNative | Make)
-                || matches!(part, VectorSet | VectorSetK | RecordSet | StringSet | ByteSet)
-        };
-        for (handler, parts) in self.handlers.iter_mut().zip(Handler::PARTS) {
-            if parts.iter().any(must_look) {
-                *handler = if must_look(&parts[0]) { wary } else { HANDLERS[parts[0] as usize] };
-            }
-        }
-    }
+    HANDLERS[usize::from(at.ip.opcode())](chain, at)
 }

@@ -1,6 +1,7 @@
 //! Between the VM and the stages before it: compiling forms, loading the library as it is
 //! needed, and outdating the code that relied on a global.
 
+use super::dispatch::UNCHOSEN;
 use super::slow::RecentSites;
 use crate::compile::{Linker, Proto, Unit};
 use crate::expand::{
@@ -22,6 +23,7 @@ type Reliant = (Weak<Unit>, Ref<Proto>);
 
 #[derive(Default)]
 pub struct Links {
+    units: Vec<Weak<Unit>>,
     /// The procedures whose code relies on each global's value.
     reliant: FxHashMap<Ref<Global>, Vec<Reliant>>,
     /// The user's procedures that have code, and whether that has probes.
@@ -44,6 +46,7 @@ impl Links {
     /// Follows each full collection, which may have freed code.
     pub fn forget_freed_code(&mut self) {
         self.recent = RecentSites::default();
+        self.units.retain(|unit| unit.strong_count() > 0);
         self.compiled.retain(|(unit, _)| unit.strong_count() > 0);
         self.reliant.retain(|_, reliant| {
             reliant.retain(|(unit, _)| unit.strong_count() > 0);
@@ -167,6 +170,11 @@ impl Vm {
         }
     }
 
+    /// Has the handler of every instruction chosen again.
+    pub fn forget_handlers(&self) {
+        self.links.units.iter().filter_map(Weak::upgrade).for_each(|unit| unit.forget_handlers());
+    }
+
     fn outdate(&mut self, procedures: Vec<Reliant>) {
         for (unit, proto) in procedures {
             if unit.strong_count() > 0 {
@@ -177,7 +185,8 @@ impl Vm {
 
     fn unit(&mut self, expr: Expr, is_library: bool) -> Result<Rc<Unit>> {
         let mut assigned = Vec::new();
-        let unit = Unit::new(expr, is_library, &mut assigned)?;
+        let unit = Unit::new(expr, is_library, UNCHOSEN, &mut assigned)?;
+        self.links.units.push(Rc::downgrade(&unit));
         for global in assigned {
             self.expect_change(&global);
             self.links.assigned.insert(Ref::to(&global), global);

@@ -1,17 +1,21 @@
 //! How an instruction reads its operands, computes with them, and leaves its result.
 
 use super::step::{Flow, Step};
-use crate::compile::{Args, Dst, Parts, Src, To};
+use crate::compile::{Args, Dst, Src, To};
 use crate::heap::{Frame, Kind, Object, Value};
 use crate::vm::At;
 use std::hint::cold_path;
 
 /// Where an operand's value comes from.
 pub trait Operand: Copy {
+    const IS_CONSTANT: bool;
+
     fn read(self, fp: Frame) -> Value;
 }
 
 impl Operand for Src {
+    const IS_CONSTANT: bool = false;
+
     #[inline(always)]
     fn read(self, fp: Frame) -> Value {
         fp.get(usize::from(self.0))
@@ -19,19 +23,17 @@ impl Operand for Src {
 }
 
 impl Operand for Value {
+    const IS_CONSTANT: bool = true;
+
     #[inline(always)]
     fn read(self, _: Frame) -> Value {
         self
     }
 }
 
-/// Both as floats, if one is an immediate float and the other is too or is a modest fixnum.
+/// Both as floats, if one is an immediate float and the other is a modest fixnum.
 #[inline(always)]
-pub fn floats(a: Value, b: Value) -> Option<(f64, f64)> {
-    if let (Some(x), Some(y)) = (a.as_small_float(), b.as_small_float()) {
-        return Some((x, y));
-    }
-    cold_path();
+pub fn mixed(a: Value, b: Value) -> Option<(f64, f64)> {
     let modest = |value: Value| i32::try_from(value.as_fixnum()?).ok().map(f64::from);
     match a.as_small_float() {
         Some(x) => Some((x, modest(b)?)),
@@ -46,16 +48,16 @@ impl At {
     }
 
     #[inline(always)]
-    pub fn free(self, index: u16) -> Value {
+    pub fn free(self, index: usize) -> Value {
         // SAFETY: code that reads a free variable runs with its own closure in register 0.
-        unsafe { self.fp.get(0).assume_closure().assume_free(index.into()) }
+        unsafe { self.fp.get(0).assume_closure().assume_free(index) }
     }
 
     #[inline(always)]
-    pub fn part(self, parts: &Parts, index: usize) -> Value {
-        match parts.sources[index] {
+    pub fn part(self, source: i32) -> Value {
+        match source {
             register @ 0.. => self.fp.get(register as usize),
-            free => self.free(!free as u16),
+            free => self.free(!free as usize),
         }
     }
 
@@ -66,51 +68,86 @@ impl At {
     }
 
     #[inline(always)]
-    pub fn jump(self, To(bytes): To, taken: bool) -> Step {
-        if taken {
-            return Some(Flow::Go(At { ip: self.ip.offset(bytes as isize), ..self }));
-        }
-        // This keeps it a branch. As a conditional move, it would stall the next dispatch.
-        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-        Some(Flow::Next)
+    pub fn after(self, To(bytes): To) -> At {
+        At { ip: self.ip.offset(bytes as isize), ..self }
     }
 
     #[inline(always)]
-    pub fn arithmetic(
+    pub fn jump(self, to: To, taken: bool) -> Step {
+        if taken {
+            // The compiler puts the likelier way next. This also keeps it a branch: as a
+            // conditional move, it would stall the next dispatch.
+            cold_path();
+            return Some(Flow::Go(self.after(to)));
+        }
+        Some(Flow::Next)
+    }
+
+    /// Does `fixnums` on two that are still scaled. Only a wide step does `floats`.
+    #[inline(always)]
+    fn numbers<const WIDE: bool, B: Operand>(
+        self,
+        (a, b): (Src, B),
+        fixnums: impl FnOnce(i64, i64) -> Step,
+        floats: impl FnOnce(f64, f64) -> Step,
+    ) -> Step {
+        let (a, b) = (self.get(a), self.get(b));
+        if WIDE && let Some((x, y)) = Value::small_floats(a, b) {
+            return floats(x, y);
+        }
+        // A step whose constant is no fixnum is wide from the start.
+        if if B::IS_CONSTANT && !WIDE {
+            a.is_fixnum()
+        } else {
+            Value::scaled_fixnums(a, b).is_some()
+        } {
+            return fixnums(a.bits() as i64, b.bits() as i64);
+        }
+        cold_path();
+        if WIDE { mixed(a, b).and_then(|(x, y)| floats(x, y)) } else { Some(Flow::Widen) }
+    }
+
+    #[inline(always)]
+    pub fn arithmetic<const WIDE: bool>(
         self,
         dst: Dst,
         a: Src,
         b: impl Operand,
         (scaled, float): Arithmetic,
     ) -> Step {
-        let (a, b) = (self.get(a), self.get(b));
-        match Value::scaled_fixnums(a, b) {
-            Some((m, n)) => self.set(dst, Value::from_scaled(scaled(m, n)?)),
-            None => floats(a, b).and_then(|(x, y)| self.set(dst, Value::small_float(float(x, y))?)),
-        }
+        self.numbers::<WIDE, _>(
+            (a, b),
+            #[inline(always)]
+            |m, n| self.set(dst, Value::from_scaled(scaled(m, n)?)),
+            #[inline(always)]
+            |x, y| self.set(dst, Value::small_float(float(x, y))?),
+        )
     }
 
-    /// `scaled` takes a dividend and a positive divisor.
+    /// `scaled` takes a dividend and a positive divisor. `masked` does the same sooner, for a
+    /// dividend of zero or more and a power of two.
     #[inline(always)]
-    pub fn divide(self, dst: Dst, a: Src, b: impl Operand, scaled: fn(i64, i64) -> i64) -> Step {
+    pub fn divide<B: Operand>(self, dst: Dst, a: Src, b: B, (scaled, masked): Division) -> Step {
         let (m, n) = Value::scaled_fixnums(self.get(a), self.get(b)).filter(|&(_, n)| n > 0)?;
-        self.set(dst, Value::from_scaled(scaled(m, n)))
+        let is_easy = B::IS_CONSTANT && n & (n - 1) == 0 && m >= 0;
+        self.set(dst, Value::from_scaled(if is_easy { masked(m, n) } else { scaled(m, n) }))
     }
 
     #[inline(always)]
-    pub fn compare(
+    pub fn compare<const WIDE: bool>(
         self,
         to: To,
-        when: bool,
         a: Src,
         (scaled, float): Comparison,
         b: impl Operand,
     ) -> Step {
-        let (a, b) = (self.get(a), self.get(b));
-        match Value::scaled_fixnums(a, b) {
-            Some((m, n)) => self.jump(to, scaled(&m, &n) == when),
-            None => floats(a, b).and_then(|(x, y)| self.jump(to, float(&x, &y) == when)),
-        }
+        self.numbers::<WIDE, _>(
+            (a, b),
+            #[inline(always)]
+            |m, n| self.jump(to, scaled(&m, &n)),
+            #[inline(always)]
+            |x, y| x.partial_cmp(&y).and_then(|_| self.jump(to, float(&x, &y))),
+        )
     }
 
     #[inline(always)]
@@ -150,13 +187,18 @@ fn product(m: i64, n: i64) -> Option<i64> {
 
 /// An operation on two fixnums that are still scaled, and the same on floats.
 type Arithmetic = (fn(i64, i64) -> Option<i64>, fn(f64, f64) -> f64);
+type Division = (fn(i64, i64) -> i64, fn(i64, i64) -> i64);
 type Comparison = (fn(&i64, &i64) -> bool, fn(&f64, &f64) -> bool);
 
 pub const ADD: Arithmetic = (i64::checked_add, |x, y| x + y);
 pub const SUB: Arithmetic = (i64::checked_sub, |x, y| x - y);
 pub const MUL: Arithmetic = (|m, n| product(m, n >> 2), |x, y| x * y);
+pub const QUOTIENT: Division = (|m, n| (m / n) << 2, |m, n| (m >> n.trailing_zeros()) << 2);
+pub const REMAINDER: Division = (|m, n| m % n, |m, n| m & (n - 1));
+pub const MODULO: Division = (i64::rem_euclid, REMAINDER.1);
 pub const LESS: Comparison = (i64::lt, f64::lt);
 pub const GREATER: Comparison = (i64::gt, f64::gt);
 pub const AT_MOST: Comparison = (i64::le, f64::le);
 pub const AT_LEAST: Comparison = (i64::ge, f64::ge);
 pub const EQUALS: Comparison = (i64::eq, f64::eq);
+pub const DIFFERS: Comparison = (i64::ne, f64::ne);

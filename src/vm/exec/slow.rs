@@ -38,6 +38,11 @@ impl Vm {
                 self.define(&global, at.fp.get(src.0.into()));
                 Ok(at.next().next())
             }
+            Op::Underflow {}
+                if let (value, Some((fp, point))) = (at.fp.get(0), self.stack.underflow()) =>
+            {
+                Ok(Vm::resume(fp, point, value))
+            }
             Op::Underflow {} if self.must_settle(at.fp.get(0)) => {
                 Ok(self.tail_call_library(at, "%settled", &[at.fp.get(0)]))
             }
@@ -66,6 +71,12 @@ impl Vm {
             _ => return self.call_builtin_instead(at),
         };
         done.unwrap_or_else(|fault| self.raise(fault, at))
+    }
+
+    /// The `Loop` at `at` has used up a slice of steps.
+    pub fn pause_at_back_edge(&mut self, at: At) -> At {
+        let Op::Loop { to, site } = *at.ip else { unreachable!("its handler matched it") };
+        self.pause_in_loop(at.after(to), site)
     }
 
     /// A call has come to a procedure that has no entry.

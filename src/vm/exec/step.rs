@@ -3,9 +3,14 @@
 //!
 //! A call from a step makes its handler save registers. So a step that seldom needs one leaves it
 //! to a `Flow`, or says with an `if` when it needs none.
+//!
+//! A step of arithmetic is at first for fixnums alone. Once its instruction has met another number,
+//! the `Wide` twin takes over, which does floats too.
 
-use super::operand::{ADD, AT_LEAST, AT_MOST, EQUALS, GREATER, LESS, MUL, SUB, floats};
-use crate::compile::{Args, Dst, Op, Proto, Site, Src};
+use super::fuse::{Opcode, Part};
+use super::operand::*;
+use super::quick::or_else;
+use crate::compile::{Dst, Op, Proto, Site, Src};
 use crate::heap::{Field as _, Frame, Pair, Ref, SHORT_LIST, Slot, Value};
 use crate::number;
 use crate::vm::{At, Variable, Vm};
@@ -13,11 +18,16 @@ use std::hint::cold_path;
 
 pub enum Flow {
     Next,
+    /// To a place that its instruction always leads to, so that a run can go on there.
+    Then(At),
     Go(At),
     /// A call, of so many arguments, of anything but a closure that takes them as they are.
     CallAny(At, usize),
+    /// The instruction is left to this function.
+    Apart(fn(&mut Vm, At) -> At),
     PauseOnEntry(Ref<Proto>, Frame),
-    PauseInLoop(At, Ref<Site>),
+    PauseInLoop,
+    Widen,
     Halt,
 }
 
@@ -44,9 +54,6 @@ fn go(at: At) -> Step {
 const NESTED: bool = true;
 const TAIL: bool = false;
 
-/// For a step that always makes a call, in a fused run that mostly jumps past it.
-const SELDOM: bool = false;
-
 /// For a step that may reach a limit's check, a stream or an observer. `switch.rs` must leave its
 /// loop for one.
 const UNLESS_SWITCHED: bool = !cfg!(target_family = "wasm");
@@ -62,6 +69,15 @@ impl Vm {
     }
 
     #[inline(always)]
+    fn step_into_self(&mut self, entry: Ref<Op>, At { fp, .. }: At) -> Step {
+        if fp > self.stack.limit || self.heap.meter.burn() {
+            cold_path();
+            return Some(Flow::PauseOnEntry(Site::of(fp.return_point()).proto, fp));
+        }
+        Some(Flow::Then(At { ip: entry, fp }))
+    }
+
+    #[inline(always)]
     fn step_into_closure(
         &mut self,
         callee: Value,
@@ -74,13 +90,11 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn step_into_any(&mut self, callee: Value, args: Args, at: At, nested: bool) -> Step {
+    pub fn step_into_any(&mut self, callee: Value, count: u16, at: At, nested: bool) -> Step {
         at.fp.set(0, callee);
         match callee.as_closure().map(Proto::of) {
-            Some(proto) if proto.arity == usize::from(args.count) => {
-                self.step_into(proto, at, nested)
-            }
-            _ => Some(Flow::CallAny(at, args.count.into())),
+            Some(proto) if proto.arity == usize::from(count) => self.step_into(proto, at, nested),
+            _ => Some(Flow::CallAny(at, count.into())),
         }
     }
 
@@ -119,20 +133,49 @@ impl Vm {
 }
 
 pub trait Instruction {
+    const PART: Part;
+
     /// False if `run` is about to make a call that it seldom needs.
     fn is_quick(vm: &Vm, at: At) -> bool;
-    fn run(vm: &mut Vm, at: At) -> Step;
+    fn run_as<const WIDE: bool>(vm: &mut Vm, at: At) -> Step;
+
+    #[inline(always)]
+    fn run(vm: &mut Vm, at: At) -> Step {
+        if Self::PART.is_wide() {
+            Self::run_as::<true>(vm, at)
+        } else {
+            Self::run_as::<false>(vm, at)
+        }
+    }
+}
+
+pub struct Wide<S>(S);
+
+impl<S: Instruction> Instruction for Wide<S> {
+    const PART: Part = S::PART.widened();
+
+    #[inline(always)]
+    fn is_quick(vm: &Vm, at: At) -> bool {
+        S::is_quick(vm, at)
+    }
+
+    #[inline(always)]
+    fn run_as<const WIDE: bool>(vm: &mut Vm, at: At) -> Step {
+        S::run_as::<WIDE>(vm, at)
+    }
 }
 
 /// Makes each arm an `Instruction` of the same name. An arm that ends in `; Next` is run for its
 /// effect.
 macro_rules! steps {
-    (|$vm:ident, $at:ident| $(
+    (|$vm:ident, $at:ident, $wide:ident| $(
         $name:ident { $($field:ident),* } $(if $quick:expr)? => $step:expr $(; $next:ident)?,
     )*) => {$(
         pub struct $name;
 
         impl Instruction for $name {
+            const PART: Part = Part(Opcode::$name as u8);
+
             #[inline(always)]
             #[allow(unused_variables)]
             fn is_quick($vm: &Vm, $at: At) -> bool {
@@ -143,7 +186,7 @@ macro_rules! steps {
             // With debug assertions, inlining every step would take minutes to compile.
             #[cfg_attr(debug_assertions, inline(never))]
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn run($vm: &mut Vm, $at: At) -> Step {
+            fn run_as<const $wide: bool>($vm: &mut Vm, $at: At) -> Step {
                 decode!($at, $name $($field)*);
                 let _ = &$vm;
                 $step $(; Some(Flow::$next))?
@@ -154,75 +197,80 @@ macro_rules! steps {
 
 macro_rules! decode {
     ($at:ident, $name:ident $($field:ident)*) => {
-        // SAFETY: dispatch comes here by the handler that `Handler::install` gave this instruction
-        // or the start of its run, after matching their names.
+        // SAFETY: dispatch comes here by the handler that `fuse` chose for this instruction or
+        // for the start of its run, after matching their opcodes.
         let Op::$name { $($field,)* .. } = *$at.ip else { unsafe { std::hint::unreachable_unchecked() } };
     };
 }
 
-steps! { |vm, at|
+steps! { |vm, at, WIDE|
     Move { dst, src } => at.set(dst, at.get(src)),
     Const { dst, k } => at.set(dst, k),
     Load { dst, slot } => at.set(dst, defined(Slot::get(&slot))?),
     SetGlobal { src, undoable, slot } if vm.sets_quickly(slot.stamp.get(), at.get(src)) => vm.set_global(&slot, at.get(src), undoable, at.ip); Next,
-    Free { dst, index } => at.set(dst, at.free(index)),
+    Free { dst, index } => at.set(dst, at.free(index.into())),
+    FreeOf { dst, closure, index } => at.set(dst, at.get(closure).as_closure()?.free(index.into())),
     SetFree { closure, index, src } => at.get(closure).as_closure()?.set_free(&mut vm.heap, index.into(), at.get(src)); Next,
     NewBox { dst, src } if vm.heap.has_room(3) => at.set(dst, vm.new_variable(at.get(src))),
     Unbox { dst, cell } => at.set(dst, defined(variable(at.get(cell)).value())?),
-    UnboxFree { dst, index } => at.set(dst, defined(variable(at.free(index)).value())?),
+    UnboxFree { dst, index } => at.set(dst, defined(variable(at.free(index.into())).value())?),
     SetBox { cell, src, undoable } if vm.sets_quickly(variable(at.get(cell)).stamp(), at.get(src)) => vm.set_variable(variable(at.get(cell)), at.get(src), undoable, Some(at.ip)); Next,
-    Closure { dst, parts } if vm.heap.has_room(2 + parts.sources.len()) => at.set(dst, vm.heap.closure(parts.proto, parts.sources.len(), move |index| at.part(&parts, index))),
-    Make { dst, kind, parts } if vm.heap.has_room(1 + parts.sources.len()) => at.set(dst, vm.heap.generate(kind, parts.sources.len(), move |index| at.part(&parts, index))),
+    Closure { dst, parts } if vm.heap.has_room(2 + parts.sources.len()) => {
+        let sources = &*parts.sources;
+        let closure = vm.heap.closure(parts.proto, sources.len(), move |index| at.part(sources[index]));
+        at.set(dst, closure)
+    },
+    Make { dst, kind, parts } if vm.heap.has_room(1 + parts.sources.len()) => {
+        let sources = &*parts.sources;
+        let object = vm.heap.generate(kind, sources.len(), move |index| at.fp.get(sources[index] as usize));
+        at.set(dst, object)
+    },
 
-    Jump { to } => at.jump(to, true),
-    Loop { to, site } => {
-        let head = At { ip: at.ip.offset(to.0 as isize), ..at };
+    Jump { to } => Some(Flow::Then(at.after(to))),
+    Loop { to } => {
         if vm.heap.meter.burn() {
             cold_path();
-            return Some(Flow::PauseInLoop(head, site));
+            return Some(Flow::PauseInLoop);
         }
-        go(head)
+        Some(Flow::Then(at.after(to)))
     },
     Return { src } => go(Vm::give_back(at.fp, at.get(src))),
     ReturnK { k } => go(Vm::give_back(at.fp, k)),
-    Call { args, callee } => vm.step_into_any(at.get(callee), args, at.push_frame(args), NESTED),
-    CallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args, at.push_frame(args), NESTED),
+    Call { args, callee } => vm.step_into_any(at.get(callee), args.count, at.push_frame(args), NESTED),
+    CallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args.count, at.push_frame(args), NESTED),
     CallKnown { args, proto } => vm.step_into(proto, at.push_frame(args), NESTED),
     CallClosure { args, callee, proto } => vm.step_into_closure(at.get(callee), proto, at.push_frame(args), NESTED),
-    CallSelf { args, callee, entry } => {
-        let (closure, At { fp, .. }) = (at.get(callee), at.push_frame(args));
-        fp.set(0, closure);
-        if fp > vm.stack.limit || vm.heap.meter.burn() {
-            cold_path();
-            return Some(Flow::PauseOnEntry(Site::of(fp.return_point()).proto, fp));
-        }
-        go(At { ip: entry, fp })
+    CallSelf { args, entry } => vm.step_into_self(entry, at.push_frame(args)),
+    CallOwn { args, entry } => {
+        let (closure, inside) = (at.fp.get(0), at.push_frame(args));
+        inside.fp.set(0, closure);
+        vm.step_into_self(entry, inside)
     },
     CallNative { args, native } if UNLESS_SWITCHED => go(match (vm.natives[native].call)(vm, at.fp.above(args.base.into()).arguments(args.count.into())) {
         Ok(value) => Vm::resume(at.fp, at.ip.next().cast(), value),
         Err(fault) => vm.native_faulted(at, fault),
     }),
-    TailCall { args, callee } => vm.step_into_any(at.get(callee), args, at, TAIL),
-    TailCallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args, at, TAIL),
+    TailCall { args, callee } => vm.step_into_any(at.get(callee), args.count, at, TAIL),
+    TailCallGlobal { args, slot } => vm.step_into_any(Slot::get(&slot), args.count, at, TAIL),
     TailCallKnown { proto } => vm.step_into(proto, at, TAIL),
     TailCallClosure { callee, proto } => vm.step_into_closure(at.get(callee), proto, at, TAIL),
 
-    Add { dst, a, b } => at.arithmetic(dst, a, b, ADD),
-    AddK { dst, a, b } => at.arithmetic(dst, a, b, ADD),
-    Sub { dst, a, b } => at.arithmetic(dst, a, b, SUB),
-    SubK { dst, a, b } => at.arithmetic(dst, a, b, SUB),
-    Mul { dst, a, b } => at.arithmetic(dst, a, b, MUL),
-    MulK { dst, a, b } => at.arithmetic(dst, a, b, MUL),
+    Add { dst, a, b } => at.arithmetic::<WIDE>(dst, a, b, ADD),
+    AddK { dst, a, b } => at.arithmetic::<WIDE>(dst, a, b, ADD),
+    Sub { dst, a, b } => at.arithmetic::<WIDE>(dst, a, b, SUB),
+    Mul { dst, a, b } => at.arithmetic::<WIDE>(dst, a, b, MUL),
+    MulK { dst, a, b } => at.arithmetic::<WIDE>(dst, a, b, MUL),
     Div { dst, a, b } => {
-        let (x, y) = floats(at.get(a), at.get(b)).filter(|&(_, y)| y != 0.0)?;
+        let (a, b) = (at.get(a), at.get(b));
+        let (x, y) = Value::small_floats(a, b).or_else(|| mixed(a, b)).filter(|&(_, y)| y != 0.0)?;
         at.set(dst, Value::small_float(x / y)?)
     },
-    Quotient { dst, a, b } => at.divide(dst, a, b, |m, n| (m / n) << 2),
-    QuotientK { dst, a, b } => at.divide(dst, a, b, |m, n| (m / n) << 2),
-    Remainder { dst, a, b } => at.divide(dst, a, b, |m, n| m % n),
-    RemainderK { dst, a, b } => at.divide(dst, a, b, |m, n| m % n),
-    Modulo { dst, a, b } => at.divide(dst, a, b, i64::rem_euclid),
-    ModuloK { dst, a, b } => at.divide(dst, a, b, i64::rem_euclid),
+    Quotient { dst, a, b } => at.divide(dst, a, b, QUOTIENT),
+    QuotientK { dst, a, b } => at.divide(dst, a, b, QUOTIENT),
+    Remainder { dst, a, b } => at.divide(dst, a, b, REMAINDER),
+    RemainderK { dst, a, b } => at.divide(dst, a, b, REMAINDER),
+    Modulo { dst, a, b } => at.divide(dst, a, b, MODULO),
+    ModuloK { dst, a, b } => at.divide(dst, a, b, MODULO),
     Abs { dst, a } => at.set(dst, at.get(a).small_abs()?),
     Sqrt { dst, a } => at.set(dst, Value::small_float(at.get(a).as_small_float().filter(|&x| x >= 0.0)?.sqrt())?),
 
@@ -263,22 +311,16 @@ steps! { |vm, at|
     // SAFETY: only the library can name `%field`, and it has made or checked the object.
     Field { dst, a, index } => at.set(dst, unsafe { at.get(a).assume_object().field(index.into()) }),
 
-    IfLess { a, b, to } => at.compare(to, true, a, LESS, b),
-    UnlessLess { a, b, to } => at.compare(to, false, a, LESS, b),
-    IfLessK { a, b, to } => at.compare(to, true, a, LESS, b),
-    UnlessLessK { a, b, to } => at.compare(to, false, a, LESS, b),
-    IfGreaterK { a, b, to } => at.compare(to, true, a, GREATER, b),
-    UnlessGreaterK { a, b, to } => at.compare(to, false, a, GREATER, b),
-    IfAtMost { a, b, to } => at.compare(to, true, a, AT_MOST, b),
-    UnlessAtMost { a, b, to } => at.compare(to, false, a, AT_MOST, b),
-    IfAtMostK { a, b, to } => at.compare(to, true, a, AT_MOST, b),
-    UnlessAtMostK { a, b, to } => at.compare(to, false, a, AT_MOST, b),
-    IfAtLeastK { a, b, to } => at.compare(to, true, a, AT_LEAST, b),
-    UnlessAtLeastK { a, b, to } => at.compare(to, false, a, AT_LEAST, b),
-    IfEquals { a, b, to } => at.compare(to, true, a, EQUALS, b),
-    UnlessEquals { a, b, to } => at.compare(to, false, a, EQUALS, b),
-    IfEqualsK { a, b, to } => at.compare(to, true, a, EQUALS, b),
-    UnlessEqualsK { a, b, to } => at.compare(to, false, a, EQUALS, b),
+    IfLess { a, b, to } => at.compare::<WIDE>(to, a, LESS, b),
+    IfLessK { a, b, to } => at.compare::<WIDE>(to, a, LESS, b),
+    IfGreaterK { a, b, to } => at.compare::<WIDE>(to, a, GREATER, b),
+    IfAtMost { a, b, to } => at.compare::<WIDE>(to, a, AT_MOST, b),
+    IfAtMostK { a, b, to } => at.compare::<WIDE>(to, a, AT_MOST, b),
+    IfAtLeastK { a, b, to } => at.compare::<WIDE>(to, a, AT_LEAST, b),
+    IfEquals { a, b, to } => at.compare::<WIDE>(to, a, EQUALS, b),
+    UnlessEquals { a, b, to } => at.compare::<WIDE>(to, a, DIFFERS, b),
+    IfEqualsK { a, b, to } => at.compare::<WIDE>(to, a, EQUALS, b),
+    UnlessEqualsK { a, b, to } => at.compare::<WIDE>(to, a, DIFFERS, b),
     IfSame { a, b, to } => at.jump(to, at.get(a) == at.get(b)),
     UnlessSame { a, b, to } => at.jump(to, at.get(a) != at.get(b)),
     IfSameK { a, b, to } => at.jump(to, at.get(a) == b),
@@ -298,19 +340,19 @@ steps! { |vm, at|
     TestKind { a, kind, when, to } => at.jump(to, (at.get(a).kind() == Some(kind)) == when),
     TestRecord { a, b, when, to } => at.jump(to, at.record(a, at.get(b)).is_some() == when),
 
-    Fail {} if SELDOM => go(vm.fail(at)),
+    Fail {} => or_else(vm.backtrack_quickly(1), Vm::fail),
     Apply {} if UNLESS_SWITCHED => go(vm.apply(at)),
     ApplyValues {} if UNLESS_SWITCHED => go(vm.apply_values(at)),
-    Capture {} if UNLESS_SWITCHED => go(vm.capture(at)),
-    Throw {} if UNLESS_SWITCHED => go(vm.throw(at, at.fp.get(0).as_closure()?)),
-    Choose {} if UNLESS_SWITCHED => go(vm.choose_index(at)),
-    ChooseBetween {} if UNLESS_SWITCHED => go(vm.choose_between(at)),
-    ChooseElement {} if UNLESS_SWITCHED => go(vm.choose_element(at)),
-    Retry {} if UNLESS_SWITCHED => go(vm.retry_choice(at)),
-    Underflow {} => {
-        let (value, (fp, point)) = (at.fp.get(0), vm.stack.underflow()?);
-        go(Vm::resume(fp, point, value))
+    Capture {} => or_else(vm.capture_quickly(at), Vm::capture),
+    Throw {} => or_else(vm.throw_quickly(at), Vm::throw),
+    Choose {} => or_else(vm.choose_quickly(at, Value::fixnum(0), Value::fixnum(at.fp.get(1).assume_fixnum() - 1)), Vm::choose_index),
+    ChooseBetween {} => match (at.fp.get(1), at.fp.get(2)) {
+        (low, high) if Value::scaled_fixnums(low, high).is_some() && low.is_before(high) => or_else(vm.choose_quickly(at, low, high), Vm::choose_between),
+        _ => Some(Flow::Apart(Vm::choose_between)),
     },
+    ChooseElement {} => or_else(at.fp.get(1).as_pair().and_then(|list| vm.choose_quickly(at, list.into(), Value::NIL)), Vm::choose_element),
+    Retry {} => or_else(vm.backtrack_quickly(0), Vm::retry_choice),
+    Underflow {} => vm.underflow_quickly(at.fp.get(0)),
     Halt {} => Some(Flow::Halt),
 }
 
@@ -318,11 +360,13 @@ steps! { |vm, at|
 pub struct Reenter;
 
 impl Instruction for Reenter {
+    const PART: Part = Part(Opcode::Reenter as u8);
+
     fn is_quick(_: &Vm, _: At) -> bool {
         true
     }
 
-    fn run(_: &mut Vm, _: At) -> Step {
+    fn run_as<const WIDE: bool>(_: &mut Vm, _: At) -> Step {
         None
     }
 }

@@ -113,7 +113,7 @@ impl Search {
 pub fn take(next: Value, last: Value) -> (Value, Option<Value>) {
     match next.as_pair() {
         Some(pair) => (pair.car(), Some(pair.cdr()).filter(|rest| rest.is_pair())),
-        None => (next, (next != last).then(|| Value::fixnum(next.assume_fixnum() + 1))),
+        None => (next, (next != last).then(|| next.successor())),
     }
 }
 
@@ -121,7 +121,7 @@ impl Vm {
     /// A time later than any before.
     #[inline(always)]
     pub fn tick_clock(&mut self) -> Value {
-        self.search.clock = Value::fixnum(self.search.clock.assume_fixnum() + 1);
+        self.search.clock = self.search.clock.successor();
         self.search.clock
     }
 
@@ -161,13 +161,11 @@ impl Vm {
     }
 
     /// `(%choose count)`.
-    #[inline]
     pub fn choose_index(&mut self, at: At) -> At {
         self.choose(at, Value::fixnum(0), Value::fixnum(at.fp.get(1).assume_fixnum() - 1), false)
     }
 
     /// `(an-integer-between low high)`.
-    #[inline]
     pub fn choose_between(&mut self, at: At) -> At {
         let (low, high) = (at.fp.get(1), at.fp.get(2));
         match Value::scaled_fixnums(low, high) {
@@ -178,7 +176,6 @@ impl Vm {
     }
 
     /// `(an-element-of list)`.
-    #[inline]
     pub fn choose_element(&mut self, at: At) -> At {
         match at.fp.get(1) {
             list if list.is_pair() => self.choose(at, list, Value::NIL, true),
@@ -188,7 +185,6 @@ impl Vm {
     }
 
     /// Returns from the frame `at` with each value from `first` to `last` in turn.
-    #[inline(always)]
     pub fn choose(&mut self, at: At, first: Value, last: Value, is_generator: bool) -> At {
         let (value, next) = take(first, last);
         // In a fair search, even a generator's only value waits for its turn.
@@ -209,17 +205,25 @@ impl Vm {
     }
 
     /// A choice that returns from the frame `at`, which is captured and no longer on the stack.
-    #[inline(always)]
     pub fn new_choice(&mut self, at: At, next: Value, last: Value) -> Choice {
+        let frames = self.stack.capture(&mut self.heap, at.fp);
+        self.choice_of(frames, next, last)
+    }
+
+    #[inline(always)]
+    pub fn choice_of(
+        &mut self,
+        Frames { segment, top }: Frames,
+        next: Value,
+        last: Value,
+    ) -> Choice {
         self.statistics.choices += 1;
         self.search.last_choice = self.tick_clock();
-        let Frames { segment, top } = self.stack.capture(&mut self.heap, at.fp);
         let Search { choice: older, trail, clock, .. } = self.search;
         let (dynamic, started) = (self.dynamic, clock.assume_fixnum());
         NewChoice { older, segment, top, dynamic, trail, started, next, last }.make(&mut self.heap)
     }
 
-    #[inline]
     pub fn fail(&mut self, at: At) -> At {
         self.statistics.failures += 1;
         if self.is_watched() {
@@ -229,12 +233,11 @@ impl Vm {
     }
 
     /// Backtracks without counting a failure.
-    #[inline]
     pub fn retry_choice(&mut self, at: At) -> At {
         self.backtrack(at)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn backtrack(&mut self, at: At) -> At {
         match self.search.choice {
             Some(choice) if choice.dynamic() == self.dynamic && !self.is_watched() => {
@@ -252,15 +255,21 @@ impl Vm {
             self.move_trail_to(choice.trail());
         }
         let (value, next) = take(choice.next(), choice.last());
+        self.count_off(choice, next);
+        value
+    }
+
+    /// Leaves `choice` with the values from `next` on, or closes it if there are none.
+    #[inline(always)]
+    pub fn count_off(&mut self, choice: Choice, next: Option<Value>) {
         match next {
             Some(next) => {
-                self.search.threshold = self.tick_clock();
                 choice.set_next(&mut self.heap, next);
+                self.search.threshold = self.tick_clock();
                 choice.set_started(&mut self.heap, self.search.threshold.assume_fixnum());
             }
             None => self.search.set_choice(choice.older()),
         }
-        value
     }
 
     /// A branch counts as a step, so that a search which calls nothing still meets the limits.

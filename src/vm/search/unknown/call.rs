@@ -21,7 +21,7 @@ impl Vm {
         if let Op::Make { dst, kind, parts } = *at.ip {
             let object = self
                 .heap
-                .generate(kind, parts.sources.len(), |index| at.part(&parts, index))
+                .generate(kind, parts.sources.len(), |index| at.part(parts.sources[index]))
                 .into();
             self.note_made(object);
             at.set(dst, object);

@@ -87,8 +87,9 @@ impl Way {
     }
 
     /// The least of these goes first, so that it can catch up with the others.
-    fn progress(&self) -> (usize, Option<*const Op>) {
-        (FRAMES + self.returns - self.frames.len(), self.frames.last().map(|it| it.ip.as_ptr()))
+    fn progress(&self) -> (usize, Option<(*const Code, i32)>) {
+        let place = |it: &Activation| (it.code.as_ptr(), it.code.written_place(it.ip));
+        (FRAMES + self.returns - self.frames.len(), self.frames.last().map(place))
     }
 
     /// Innermost first.
@@ -354,14 +355,18 @@ impl Foresight<'_> {
             Op::CallKnown { args, proto } | Op::TailCallKnown { args, proto } => {
                 return self.enter(way, proto, Value::FALSE, args);
             }
-            Op::CallSelf { args, callee, .. } => {
-                let (proto, closure) = (frame.proto, frame.get(callee));
+            Op::CallSelf { args, .. } | Op::CallOwn { args, .. } => {
+                let (proto, closure) = (frame.proto, frame.get(Src(0)));
                 return self.enter(way, proto, closure, args);
             }
             Op::Move { dst, src } => (dst, frame.get(src)),
             Op::Const { dst, k } => (dst, k),
             Op::Load { dst, slot } => (dst, Slot::get(&slot)),
             Op::Free { dst, index, .. } => (dst, free(index.into())),
+            Op::FreeOf { dst, closure, index } => (
+                dst,
+                frame.get(closure).as_closure().map_or(Value::ABSENT, |it| it.free(index.into())),
+            ),
             Op::Unbox { dst, cell } => (dst, content(frame.get(cell))),
             Op::UnboxFree { dst, index, .. } => (dst, content(free(index.into()))),
             Op::Cons { dst, a, b } => (dst, heap.cons(frame.get(a), frame.get(b))),

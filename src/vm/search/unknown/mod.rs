@@ -114,7 +114,7 @@ impl Vm {
             let store = self.heap.vector(Store::Own as usize + 1, Value::NIL)?;
             self.unknowns.store = Some(self.heap.root(store.into()));
             self.unknowns.treatments = self.natives.iter().copied().map(Treatment::of).collect();
-            self.dispatch.grow_wary();
+            self.forget_handlers();
         }
         Ok(())
     }
