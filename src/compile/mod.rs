@@ -8,7 +8,9 @@
 //! frame which is waiting in outdated code can go on in the new.
 
 mod analyze;
+mod apply;
 mod assemble;
+mod branch;
 mod call;
 mod detour;
 mod emit;
