@@ -124,13 +124,20 @@ impl At {
         )
     }
 
-    /// `scaled` takes a dividend and a positive divisor. `masked` does the same sooner, for a
-    /// dividend of zero or more and a power of two.
+    /// Divides by a positive fixnum. `pick` is given the quotient and the remainder where those
+    /// are quick to find, and `signed` does the other cases. All these numbers are still scaled.
     #[inline(always)]
-    pub fn divide<B: Operand>(self, dst: Dst, a: Src, b: B, (scaled, masked): Division) -> Step {
+    pub fn divide<B: Operand>(self, dst: Dst, a: Src, b: B, (pick, signed): Division) -> Step {
         let (m, n) = Value::scaled_fixnums(self.get(a), self.get(b)).filter(|&(_, n)| n > 0)?;
-        let is_easy = B::IS_CONSTANT && n & (n - 1) == 0 && m >= 0;
-        self.set(dst, Value::from_scaled(if is_easy { masked(m, n) } else { scaled(m, n) }))
+        let scaled = if B::IS_CONSTANT && n & (n - 1) == 0 && m >= 0 {
+            pick((m >> n.trailing_zeros()) << 2, m & (n - 1))
+        } else if let (Ok(m), Ok(n @ 1..)) = (u32::try_from(m), u32::try_from(n)) {
+            // Many processors do this in a third of the time.
+            pick(i64::from(m / n) << 2, i64::from(m % n))
+        } else {
+            signed(m, n)
+        };
+        self.set(dst, Value::from_scaled(scaled))
     }
 
     #[inline(always)]
@@ -193,9 +200,9 @@ type Comparison = (fn(&i64, &i64) -> bool, fn(&f64, &f64) -> bool);
 pub const ADD: Arithmetic = (i64::checked_add, |x, y| x + y);
 pub const SUB: Arithmetic = (i64::checked_sub, |x, y| x - y);
 pub const MUL: Arithmetic = (|m, n| product(m, n >> 2), |x, y| x * y);
-pub const QUOTIENT: Division = (|m, n| (m / n) << 2, |m, n| (m >> n.trailing_zeros()) << 2);
-pub const REMAINDER: Division = (|m, n| m % n, |m, n| m & (n - 1));
-pub const MODULO: Division = (i64::rem_euclid, REMAINDER.1);
+pub const QUOTIENT: Division = (|quotient, _| quotient, |m, n| (m / n) << 2);
+pub const REMAINDER: Division = (|_, remainder| remainder, |m, n| m % n);
+pub const MODULO: Division = (REMAINDER.0, i64::rem_euclid);
 pub const LESS: Comparison = (i64::lt, f64::lt);
 pub const GREATER: Comparison = (i64::gt, f64::gt);
 pub const AT_MOST: Comparison = (i64::le, f64::le);
