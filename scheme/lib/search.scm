@@ -83,7 +83,8 @@
       (list-ref left index))))
 
 ;; Makes one change that backtracking undoes: a call of a record's setter, `set-car!`, `set-cdr!`,
-;; `vector-set!`, `string-set!`, `bytevector-u8-set!`, or `hash-table-set!`, `-delete!` or `-update!`.
+;; `vector-set!`, `string-set!`, `bytevector-u8-set!`, `hash-table-set!`, `-delete!`, `-update!` or
+;; `-update!/default`.
 (define-syntax undoable
   (syntax-rules (set-car! set-cdr! vector-set! string-set! bytevector-u8-set! hash-table-set!
                  hash-table-delete! hash-table-update! hash-table-update!/default)

@@ -6,8 +6,8 @@
 (define (unknowns count low high)
   (list-tabulate (%check-count count) (lambda (index) (an-unknown low high))))
 
-;; Chooses each unknown in `x`, a number or nested lists and vectors, and returns `x` with integers
-;; in their place. The `options` are `in-order`, `largest-first` and `split`.
+;; Chooses each unknown in `x`, a number or nested lists, vectors and records, and returns `x` with
+;; integers in their place. The `options` are `in-order`, `largest-first` and `split`.
 (define (decide x . options)
   (let ((strategy (%strategy options)))
     (%decide-each (%agenda x) strategy)

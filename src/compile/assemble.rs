@@ -36,6 +36,7 @@ pub struct Assembler {
     shifts: Vec<i32>,
     parts: Vec<Rc<Parts>>,
     pub inlined: Vec<Rc<Lambda>>,
+    pub return_points: usize,
 }
 
 /// Has `change` replace the index that `op` jumps to.
@@ -53,6 +54,7 @@ fn target(op: Op) -> Option<usize> {
 
 impl Assembler {
     pub fn push(&mut self, op: Op, origin: Option<Origin>) {
+        self.return_points += usize::from(matches!(op, Op::ReturnPoint { .. }));
         self.ops.push(op);
         self.origins.push(origin);
     }

@@ -1,6 +1,8 @@
 //! Code for `if`, `or` and `amb`, which go one of several ways.
 
+use super::call::Shape;
 use super::emit::{Emitter, Target};
+use super::inline::Plan;
 use super::op::{Op, Src};
 use super::{Operand, Proto};
 use crate::expand::{Expr, ExprKind};
@@ -98,5 +100,13 @@ impl Emitter<'_> {
         }
         self.out.place(end);
         Ok(())
+    }
+
+    /// Whether `expr` is about to be compiled as a test, whose only true value is `#t`.
+    fn gives_boolean(&mut self, expr: &Expr) -> Result<bool> {
+        let ExprKind::Call(parts) = &expr.kind else { return Ok(false) };
+        let ExprKind::Global(global) = &parts[0].kind else { return Ok(false) };
+        let is_test = matches!(self.inline_plan(global, &parts[1..])?, Some(Plan::Primitive(it, _)) if it.is_test());
+        Ok(is_test && self.shape(expr, Some(Shape::Scattered)) == Some(Shape::Scattered))
     }
 }

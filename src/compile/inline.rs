@@ -1,12 +1,12 @@
 //! Which calls need no call: those of primitives, and of small procedures that are
-//! made of primitives alone, such as a record's accessors.
+//! made of primitives and `set!` alone, such as a record's accessors or a local closure.
 
 use super::analyze::Form;
-use super::call::{Shape, known_proto};
+use super::call::known_proto;
 use super::emit::{Emitter, Target};
 use super::op::{Dst, Op, Src};
 use super::primitive::Primitive;
-use super::{Place, Proto, Traced};
+use super::{Operand, Place, Proto, Traced};
 use crate::expand::{Expr, ExprKind, Global, Var};
 use crate::fault::Result;
 use crate::heap::{Ref, Value};
@@ -46,14 +46,11 @@ impl Emitter<'_> {
     }
 
     fn fits(&mut self, proto: Ref<Proto>, budget: &mut usize) -> Result<bool> {
-        let (lambda, mut read) = (&proto.lambda, Vec::new());
-        // An operand that nothing read would be dead where the call that replaces this needs it.
         Ok(!self.is_stepped
             && proto.own_name.is_none()
             && proto.traced.get() == Traced::Never
             && (self.unit.is_library || !proto.unit().is_library)
-            && self.is_primitive(&lambda.body, budget, &mut read)?
-            && lambda.parameters.iter().all(|var| read.contains(&Ref::to(var))))
+            && self.is_primitive(&proto.lambda.body, budget)?)
     }
 
     /// Whether `var` names a procedure that can be inlined, and takes `count` operands.
@@ -65,25 +62,13 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether `expr` is small and makes no call. The variables that it reads are added to `read`.
-    fn is_primitive(
-        &mut self,
-        expr: &Expr,
-        budget: &mut usize,
-        read: &mut Vec<Ref<Var>>,
-    ) -> Result<bool> {
+    /// Whether `expr` is small, and makes no call that would not be inlined too.
+    fn is_primitive(&mut self, expr: &Expr, budget: &mut usize) -> Result<bool> {
         let Some(left) = budget.checked_sub(1) else { return Ok(false) };
         *budget = left;
         let parts: Vec<&Expr> = match &expr.kind {
-            ExprKind::Constant(_) | ExprKind::Global(_) => Vec::new(),
-            ExprKind::Local(var) => {
-                read.push(Ref::to(var));
-                Vec::new()
-            }
-            ExprKind::SetLocal(var, value, _) => {
-                read.push(Ref::to(var));
-                vec![value]
-            }
+            ExprKind::Constant(_) | ExprKind::Global(_) | ExprKind::Local(_) => Vec::new(),
+            ExprKind::SetLocal(_, value, _) => vec![value],
             ExprKind::If(parts) => parts.iter().collect(),
             ExprKind::Or(parts) | ExprKind::Sequence(parts) => parts.iter().collect(),
             ExprKind::Let(bindings, body) => {
@@ -100,9 +85,7 @@ impl Emitter<'_> {
             },
             _ => return Ok(false),
         };
-        parts
-            .into_iter()
-            .try_fold(true, |all, part| Ok(all && self.is_primitive(part, budget, read)?))
+        parts.into_iter().try_fold(true, |all, part| Ok(all && self.is_primitive(part, budget)?))
     }
 
     pub fn inline(&mut self, expr: &Expr, plan: Plan, args: &[Expr], target: Target) -> Result<()> {
@@ -114,7 +97,17 @@ impl Emitter<'_> {
         };
         let lambda = &proto.lambda;
         self.out.inlined.push(lambda.clone());
+        let waits = self.out.return_points;
         let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
+        // A frame that waits for one operand may go on in a real call, which needs the others alive
+        // even if this body does not.
+        if self.out.return_points > waits && operands.len() > 1 {
+            for operand in &operands {
+                if let Operand::Register(register) = *operand {
+                    self.op(Op::Move { dst: Dst(register), src: Src(register) });
+                }
+            }
+        }
         self.arguments.inlined.push(operands[..].into());
         // The procedure may be this very one, or in use further out.
         let vars = || lambda.parameters.iter().chain(&proto.free);
@@ -138,13 +131,5 @@ impl Emitter<'_> {
             self.places.extend(place.map(|place| (Ref::to(&**var), place)));
         }
         Ok(())
-    }
-
-    /// Whether `expr` is about to be compiled as a test, whose only true value is `#t`.
-    pub fn gives_boolean(&mut self, expr: &Expr) -> Result<bool> {
-        let ExprKind::Call(parts) = &expr.kind else { return Ok(false) };
-        let ExprKind::Global(global) = &parts[0].kind else { return Ok(false) };
-        let is_test = matches!(self.inline_plan(global, &parts[1..])?, Some(Plan::Primitive(it, _)) if it.is_test());
-        Ok(is_test && self.shape(expr, Some(Shape::Scattered)) == Some(Shape::Scattered))
     }
 }

@@ -17,6 +17,7 @@ use std::rc::Rc;
 const MARK: u64 = 1 << 16;
 /// The footprint below which no full collection is worth its cost.
 const FULL_AT_LEAST: usize = 32 << 20;
+const ROOMY_CAP: usize = 512 << 20;
 /// What any full collection costs, in bytes that could be copied meanwhile.
 pub(super) const FULL_OVERHEAD: usize = 128 << 10;
 
@@ -276,7 +277,8 @@ impl Heap {
         self.plan_full_collection();
         // Memory that has been touched is the cheapest, for growth and then for the next copy.
         from_space.into_iter().rev().for_each(|chunk| self.old.spare.push_front(chunk.block));
-        self.old.keep_spare(self.full_at.saturating_sub(self.footprint()) / 2 + self.old.bytes());
+        let growth = self.full_at.saturating_sub(self.footprint()) / 2;
+        self.old.keep_spare(growth + self.old.bytes().min(self.cap / 16));
     }
 
     fn sweep_weak(&mut self, full: bool) {
@@ -298,6 +300,7 @@ impl Heap {
         if self.footprint() + self.cap / 16 <= self.cap {
             self.grace = 0;
         }
+        self.old.may_be_roomy = self.cap >= ROOMY_CAP;
         let most = self.cap + self.grace - self.cap / 32;
         self.full_at = (self.footprint() * 3).max(FULL_AT_LEAST).min(most);
     }

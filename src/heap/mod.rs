@@ -298,6 +298,10 @@ impl Heap {
         self.unscanned_large.push(Object(start));
         self.charge(block.words * 8);
         self.large.push(block);
+        // Spare chunks are not counted, so they give way as the cap comes near.
+        if self.footprint() > self.cap / 2 {
+            self.old.keep_spare(self.cap.saturating_sub(self.footprint()) + self.old.bytes());
+        }
         start
     }
 }

@@ -11,8 +11,8 @@ const BIG_CHUNK: usize = 1 << 21;
 const ROOMY: usize = 1 << 18;
 /// An object of this many words gets a block of its own, and is never copied.
 pub(super) const LARGE: usize = CHUNK / 16;
-/// Every block can be read this many words past its end, which lets a small frame be copied
-/// without measuring it.
+/// Every block can be read and written this many words past its end, so that frames can be copied
+/// so many words at a time.
 pub(super) const OVERREAD: usize = 4;
 
 pub(super) struct Block {
@@ -44,6 +44,11 @@ impl Block {
         crate::platform::prefer_large_pages(self.start.cast(), self.words * 8);
     }
 
+    /// The bytes of small objects that it takes as a chunk, whatever gap they leave at its end.
+    fn sure_room(&self) -> usize {
+        (self.words - LARGE) * 8
+    }
+
     pub fn end(&self) -> *mut Value {
         self.start.wrapping_add(self.words)
     }
@@ -70,6 +75,8 @@ pub(super) struct Space {
     end: *mut Value,
     /// The words of all the chunks but the last.
     full_words: usize,
+    /// Whether the memory cap is so high that a few half-empty big chunks are nothing beside it.
+    pub may_be_roomy: bool,
     /// Empty chunks, set aside so that a collection cannot fail half-way. The first is used first.
     pub spare: VecDeque<Block>,
 }
@@ -82,6 +89,7 @@ impl Space {
             next: nowhere,
             end: nowhere,
             full_words: 0,
+            may_be_roomy: false,
             spare: VecDeque::new(),
         }
     }
@@ -91,33 +99,36 @@ impl Space {
         self.full_words * 8 + last
     }
 
-    /// How many of the spare chunks `bytes` of small objects may need, with the gaps at their ends.
-    fn spare_for(&self, bytes: usize) -> Option<usize> {
-        let mut room = 0;
-        let last = self.spare.iter().position(|block| {
-            room += (block.words - LARGE) * 8;
-            room > bytes
-        });
-        last.map(|last| last + 1)
-    }
-
-    fn new_chunk(&self) -> Result<Block, Limit> {
-        let spare: usize = self.spare.iter().map(|block| block.words).sum();
-        let block =
-            Block::try_new(if self.full_words + spare < ROOMY { CHUNK } else { BIG_CHUNK })?;
+    /// A chunk to follow those in use, and `spare` bytes more.
+    fn new_chunk(&self, spare: usize) -> Result<Block, Limit> {
+        let is_roomy = self.may_be_roomy && self.full_words + spare / 8 >= ROOMY;
+        let block = Block::try_new(if is_roomy { BIG_CHUNK } else { CHUNK })?;
         block.prefer_large_pages();
         Ok(block)
     }
 
     pub fn set_aside(&mut self, bytes: usize) -> Result<(), Limit> {
-        while self.spare_for(bytes).is_none() {
-            self.spare.push_back(self.new_chunk()?);
+        let mut room = 0;
+        let mut spare = self.spare.iter();
+        while room <= bytes
+            && let Some(block) = spare.next()
+        {
+            room += block.sure_room();
+        }
+        while room <= bytes {
+            let block = self.new_chunk(room)?;
+            room += block.sure_room();
+            self.spare.push_back(block);
         }
         Ok(())
     }
 
     pub fn keep_spare(&mut self, bytes: usize) {
-        self.spare.truncate(self.spare_for(bytes).unwrap_or(usize::MAX));
+        let mut room = 0;
+        self.spare.retain(|block| {
+            room += block.sure_room();
+            room - block.sure_room() <= bytes
+        });
     }
 
     /// Room for an object of fewer than `LARGE` words.
@@ -140,7 +151,7 @@ impl Space {
         let block = self
             .spare
             .pop_front()
-            .or_else(|| self.new_chunk().ok())
+            .or_else(|| self.new_chunk(0).ok())
             .unwrap_or_else(|| Block::new(CHUNK));
         (self.next, self.end) = (block.start, block.end());
         self.chunks.push(Chunk { filled: block.start, block });

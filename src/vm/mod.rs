@@ -17,6 +17,7 @@ mod native;
 mod pause;
 mod probe;
 mod run;
+mod script;
 mod search;
 mod show;
 mod stepping;
@@ -27,13 +28,13 @@ pub use control::{
 };
 pub use error::StoredFault;
 pub use events::{Event, Moment, Observer};
-pub use exec::link::Program;
 pub use frames::{Call, waiting_calls, waiting_site};
 pub use host::{HostCall, HostFunction, Reply};
 pub use kept::Ticket;
 pub use misuse::miscounted;
 pub use native::{Argument, AtMost, List, Native, Parameter, Procedure, Vector};
 pub(crate) use native::{arguments, builtins};
+pub use script::Program;
 
 pub use run::OpenSearch;
 pub use search::choice::{Choice, Statistics, take};

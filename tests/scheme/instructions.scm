@@ -75,3 +75,12 @@
 (define (redefine!) (eval '(define (halved n) (apply / (list n 4))) (interaction-environment)) 8)
 (check (around 100 (lambda () 8)) '(104 100))
 (check (around 100 redefine!) '(102 100))
+
+;; It still has the operands that the inlined body had no use for.
+(define (doubled n) (* n 2))
+(define (skipping n operand)
+  (define (pick first? a b unused) (if first? (+ n (doubled a)) b))
+  (list (pick #f (* n 2) (operand) (* n 3))))
+(define (redouble!) (eval '(define (doubled n) (apply * (list n 2))) (interaction-environment)) 5)
+(check (skipping 1 (lambda () 4)) '(4))
+(check (skipping 1 redouble!) '(5))

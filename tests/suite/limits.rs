@@ -249,6 +249,8 @@ fn the_process_stays_near_its_cap() {
         keeping("(open-input-string \"abc\")"),
         keeping("(guard (e (#t e)) (error (make-string 900 #\\x10000)))"),
         format!("(read-cube-games {line:?})"),
+        "(define kept (iota 700000)) (do ((i 0 (+ i 1))) ((= i 8)) (iota 700000))".to_string()
+            + &keeping("(make-vector 100000 0)"),
         format!("(define (f . x) x) (let ({bindings}) {calls} 0)"),
         format!(
             "(define (f n) (if (= n 0) (call/cc continuation->datum) (begin (f (- n 1)) {}))) (f 300000)",

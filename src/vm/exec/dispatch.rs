@@ -1,7 +1,7 @@
 //! Dispatch: a function for each step and for each fused run, which ends by calling the next. Each
 //! instruction holds the address of its own.
 //!
-//! An optimised build makes those calls jumps. In any other, a chain of them comes back to
+//! An optimised build makes those calls jumps. In case it has not, a chain of them comes back to
 //! `dispatch` after `LINKS` calls, so it needs little stack either way.
 
 use super::runs::{self, each_run};
@@ -13,11 +13,10 @@ use crate::vm::{At, Vm};
 /// Without optimisation, each call takes a large frame.
 const LINKS: u32 = if matches!(env!("OPT_LEVEL").as_bytes(), b"0") { 8 } else { 256 };
 
-/// Counting costs 4%, so it is left out where `.ci/release` has seen that every call is a jump.
-/// Even there, a chain ends with its slice of steps.
-const COUNTS_LINKS: bool =
-    !(cfg!(all(target_arch = "x86_64", target_os = "linux", not(debug_assertions)))
-        && matches!(env!("OPT_LEVEL").as_bytes(), b"3" | b"s"));
+/// Counting costs 4%, so it is left out of the one build in which `.ci/release` sees that every call
+/// is a jump. `.cargo/config.toml` marks that, so a host's build always counts.
+const COUNTS_LINKS: bool = !(cfg!(all(checked_jumps, not(debug_assertions)))
+    && matches!(env!("OPT_LEVEL").as_bytes(), b"s"));
 
 pub const UNCHOSEN: Handler = Handler(choose as Function as *const ());
 

@@ -351,7 +351,7 @@ steps! { |vm, at, WIDE|
         _ => Some(Flow::Apart(Vm::choose_between)),
     },
     ChooseElement {} => or_else(at.fp.get(1).as_pair().and_then(|list| vm.choose_quickly(at, list.into(), Value::NIL)), Vm::choose_element),
-    Retry {} => or_else(vm.backtrack_quickly(0), Vm::retry_choice),
+    Retry {} => or_else(vm.backtrack_quickly(0), Vm::backtrack),
     Underflow {} => vm.underflow_quickly(at.fp.get(0)),
     Halt {} => Some(Flow::Halt),
 }

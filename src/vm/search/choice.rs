@@ -233,10 +233,6 @@ impl Vm {
     }
 
     /// Backtracks without counting a failure.
-    pub fn retry_choice(&mut self, at: At) -> At {
-        self.backtrack(at)
-    }
-
     #[inline]
     pub fn backtrack(&mut self, at: At) -> At {
         match self.search.choice {
