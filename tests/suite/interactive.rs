@@ -231,11 +231,12 @@ fn a_dumb_terminal_gets_plain_answers_at_once() {
 
 #[test]
 fn ctrl_c_ends_a_script_with_its_output_written() {
-    for wait in ["(let loop () (loop))", "(read-char)"] {
+    // A terminal drops what it has yet to show at Ctrl-C, so the test waits for all that is written.
+    for (wait, written) in [("(let loop () (loop))", "1"), ("(read-char)", "1\n42")] {
         let flag = scratch("stop-flag").join("waiting");
         let forms = format!("(print 1) (display (* 6 7)) (open-output-file {flag:?}) {wait}");
         let mut script = script("stop", &forms);
-        script.await_text("1");
+        script.await_text(written);
         script.await_that("the flag", |_| flag.exists());
         script.press(CTRL_C);
         assert_eq!(script.exit_status(), Some(130));
