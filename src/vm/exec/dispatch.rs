@@ -11,28 +11,32 @@ use crate::heap::{Frame, Ref};
 use crate::vm::{At, Vm};
 
 /// Without optimisation, each call takes a large frame.
+#[cfg(not(uncounted))]
 const LINKS: u32 = if matches!(env!("OPT_LEVEL").as_bytes(), b"0") { 8 } else { 256 };
-
-/// Counting costs 4%, so it is left out of the one build in which `.ci/release` sees that every call
-/// is a jump. `.cargo/config.toml` marks that, so a host's build always counts.
-const COUNTS_LINKS: bool = !(cfg!(all(checked_jumps, not(debug_assertions)))
-    && matches!(env!("OPT_LEVEL").as_bytes(), b"s"));
 
 pub const UNCHOSEN: Handler = Handler(choose as Function as *const ());
 
 type Function = fn(Chain, At);
 
-/// The VM, as one handler passes it to the next.
+/// The VM, as one handler passes it to the next. Two plain fields at most go in registers.
 struct Chain<'vm> {
     vm: &'vm mut Vm,
-    links_left: [u32; COUNTS_LINKS as usize],
+    /// Counting costs 4%, so it is left out of the one build in which `.ci/release` sees that every
+    /// call is a jump. `grammar/build.rs` tells that build from all others.
+    #[cfg(not(uncounted))]
+    links_left: u32,
 }
 
 impl Vm {
     /// Runs from `at` until a slow path ends the run.
     pub fn dispatch(&mut self, mut at: At) {
         while !matches!(*at.ip, Op::Halt {}) {
-            Chain { vm: self, links_left: [LINKS; _] }.go(at);
+            Chain {
+                vm: self,
+                #[cfg(not(uncounted))]
+                links_left: LINKS,
+            }
+            .go(at);
             at = self.reached;
         }
     }
@@ -40,10 +44,12 @@ impl Vm {
 
 impl Chain<'_> {
     #[inline(always)]
+    #[cfg_attr(uncounted, allow(unused_mut))]
     fn go(mut self, at: At) {
-        if let Some(left) = self.links_left.first_mut() {
-            *left -= 1;
-            if *left == 0 {
+        #[cfg(not(uncounted))]
+        {
+            self.links_left -= 1;
+            if self.links_left == 0 {
                 return self.stop(at);
             }
         }
