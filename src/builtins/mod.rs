@@ -38,7 +38,7 @@ pub static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
     let continuation_text =
         |vm: &_, parts| continuation::marked(vm, parts, continuation::USUAL_CHARS).0;
     Builtins {
-        catalog: Catalog::new(natives.iter().map(|it| (it.name, it.library))),
+        catalog: Catalog::new(natives.iter().map(|it| (it.name, it.library)).collect()),
         natives,
         continuation_text,
         same_key: tables::same_key,

@@ -81,45 +81,54 @@ impl Entry {
 }
 
 pub struct Catalog {
-    /// The natives and the special forms.
-    in_rust: Vec<Entry>,
-    by_name: FxHashMap<&'static str, u32>,
+    /// Each native's name and library, in the order of the VM's table.
+    natives: Vec<(&'static str, &'static str)>,
+    /// Indices for `in_rust`.
+    by_name: FxHashMap<&'static str, usize>,
 }
 
 impl Catalog {
-    /// `natives` gives each native's name and library, in the order of the VM's table.
-    pub fn new(natives: impl Iterator<Item = (&'static str, &'static str)>) -> Catalog {
-        let natives = natives
-            .enumerate()
-            .map(|(index, (name, library))| (name, library, Item::Native(index)));
-        let forms = FORMS.iter().map(|form| (form.name, form.library, Item::Form(form)));
-        let in_rust: Vec<_> = (natives.chain(forms))
-            .map(|(name, library, item)| Entry { name, library, item, is_extra: false })
-            .collect();
-        let by_name: FxHashMap<_, _> = in_rust.iter().map(|entry| entry.name).zip(0..).collect();
+    pub fn new(natives: Vec<(&'static str, &'static str)>) -> Catalog {
+        let names = || natives.iter().map(|it| it.0).chain(FORMS.iter().map(|it| it.name)).zip(0..);
+        let by_name: FxHashMap<_, _> = names().collect();
         debug_assert_eq!(
-            (in_rust.iter().map(|entry| entry.name).zip(0..))
-                .find(|&(name, index)| by_name[name] != index || row(name).is_some()),
+            names().find(|&(name, index)| by_name[name] != index || row(name).is_some()),
             None,
             "a name is declared twice"
         );
-        Catalog { in_rust, by_name }
+        Catalog { natives, by_name }
+    }
+
+    /// The natives are counted first, and then the special forms.
+    fn in_rust(&self, index: usize) -> Entry {
+        let (name, library, item) = match self.natives.get(index) {
+            Some(&(name, library)) => (name, library, Item::Native(index)),
+            None => {
+                let form = &FORMS[index - self.natives.len()];
+                (form.name, form.library, Item::Form(form))
+            }
+        };
+        Entry { name, library, item, is_extra: false }
+    }
+
+    fn all_in_rust(&self) -> impl Iterator<Item = Entry> {
+        (0..self.by_name.len()).map(|index| self.in_rust(index))
     }
 
     pub fn get(&self, name: &str) -> Option<Entry> {
-        let in_rust = self.by_name.get(name).map(|&index| self.in_rust[index as usize]);
+        let in_rust = self.by_name.get(name).map(|&index| self.in_rust(index));
         in_rust.or_else(|| row(name).map(Row::entry))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.in_rust.iter().copied().chain(ROWS.iter().map(Row::entry))
+        self.all_in_rust().chain(ROWS.iter().map(Row::entry))
     }
 
     /// What the built-in library `name`, written as in `(scheme base)`, exports.
     pub fn exports(&self, name: &str) -> Vec<Entry> {
         let name = listed(name, " = ").next().unwrap_or(name);
         let rows = &ROWS[ROWS.partition_point(|row| text(row.library) < name)..];
-        let own = (self.in_rust.iter().filter(|entry| entry.library == name).copied())
+        let own = (self.all_in_rust().filter(|entry| entry.library == name))
             .chain(rows.iter().take_while(|row| text(row.library) == name).map(Row::entry));
         let borrowed = listed(name, ": ").flat_map(str::split_whitespace);
         own.filter(Entry::is_public).chain(borrowed.filter_map(|name| self.get(name))).collect()

@@ -12,7 +12,8 @@ pub struct Native {
     /// The library that exports it. A name that starts with `%` is only for ambit's own library.
     pub library: &'static str,
     pub doc: &'static str,
-    pub parameters: &'static [(&'static str, Presence)],
+    /// Their names, in one string: the loader relocates each pointer at every start.
+    pub parameters: &'static str,
     pub least: usize,
     /// `usize::MAX` if it takes any number.
     pub most: usize,
@@ -38,12 +39,13 @@ impl Native {
     /// How it is called, as in `(make-vector len [fill])`.
     pub fn signature(&self) -> String {
         let mut text = format!("({}", self.name);
-        for &(name, presence) in self.parameters {
+        let names = Vec::from_iter(self.parameters.split_whitespace());
+        for (index, name) in names.iter().enumerate() {
             let name = name.trim_matches('_').replace('_', "-");
-            text += &match presence {
-                Presence::Required => format!(" {name}"),
-                Presence::Optional => format!(" [{name}]"),
-                Presence::Rest => format!(" {name} ..."),
+            text += &match index < self.least {
+                true => format!(" {name}"),
+                _ if self.most == usize::MAX && index + 1 == names.len() => format!(" {name} ..."),
+                _ => format!(" [{name}]"),
             };
         }
         text + ")"
@@ -202,7 +204,7 @@ macro_rules! builtins {
                 name: $name,
                 library: $library,
                 doc: concat!($($doc),+),
-                parameters: &[$((stringify!($parameter), <$type as $crate::vm::Parameter>::PRESENCE)),*],
+                parameters: stringify!($($parameter)*),
                 least: arity.0,
                 most: arity.1,
                 is_pure: !stringify!($($pure)?).is_empty(),
