@@ -3,6 +3,8 @@
 use super::console::is_capable;
 use super::{progress, signals};
 use crate::vm::Vm;
+#[cfg(unix)]
+use nix::sys::stat::fstat;
 use std::cell::RefCell;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::time::{Duration, Instant};
@@ -48,6 +50,17 @@ pub fn attend(vm: &mut Vm) {
 
 pub fn stderr() -> impl Write + Send {
     PatientSink::new(io::stderr())
+}
+
+/// Whether what is written to stderr lands among what is written to stdout, as after `2>&1`.
+pub fn are_merged() -> bool {
+    #[cfg(unix)]
+    if let (Ok(out), Ok(error)) = (fstat(io::stdout()), fstat(io::stderr()))
+        && (out.st_dev, out.st_ino) == (error.st_dev, error.st_ino)
+    {
+        return true;
+    }
+    io::stdout().is_terminal() && io::stderr().is_terminal()
 }
 
 /// Stdin, whose wait is broken off now and then, so that the port sees signals and the time limit.

@@ -167,6 +167,8 @@ impl Terminal {
             // The terminal has echoed a Ctrl-C.
             let is_echoed = matches!(fault.cause, Cause::Limit(Limit::Interrupt));
             vm.world.ports.stdout().borrow_mut().at_line_start &= !is_echoed;
+        }
+        if self.is_interactive || streams::are_merged() {
             self.start_line(vm)?;
         }
         report(vm, fault);
@@ -178,8 +180,7 @@ impl Terminal {
 fn aside(vm: &Vm, text: &str) -> Result<()> {
     let mut stdout = vm.world.ports.stdout().borrow_mut();
     stdout.flush()?;
-    let shares_line =
-        !stdout.at_line_start && io::stdout().is_terminal() && io::stderr().is_terminal();
+    let shares_line = !stdout.at_line_start && streams::are_merged();
     stdout.at_line_start |= shares_line;
     let lines = format!("{}{text}\n", if shares_line { "\n" } else { "" });
     (streams::stderr().write_all(lines.as_bytes()))

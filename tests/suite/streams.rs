@@ -36,6 +36,29 @@ fn a_dialogue_through_pipes_does_not_stall_and_ends_quietly() {
 }
 
 #[test]
+fn a_report_starts_its_own_line_where_both_streams_go_to_one_place() {
+    for (args, input, report) in [
+        (&["--stats", "-e", "(display (amb 1 2))"][..], "", "1 try"),
+        (&["--trace", "-e", "(display 1) (amb 2 3)"], "", "choice"),
+        (&["-e", "(display 1) (car 2)"], "", "  × car"),
+        (&[], "(begin (display 1) (car 2))", "  × car"),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let mut child = (ambit(args).stdin(Stdio::piped()))
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let merged = std::io::read_to_string(reader).unwrap();
+        child.wait().unwrap();
+        assert!(merged.starts_with(&format!("1\n{report}")), "{merged}");
+        let apart = finish(&mut ambit(args), input);
+        assert!(apart.stderr.starts_with(report), "{apart:#?}");
+    }
+}
+
+#[test]
 fn a_file_left_open_is_written_however_the_run_ends() {
     let folder = scratch("left-open");
     for ending in ["1", "(car 1)", "(exit 2)", "(emergency-exit)"] {
