@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 const MARK: u64 = 1 << 16;
 /// The footprint below which no full collection is worth its cost.
-const FULL_AT_LEAST: usize = 32 << 20;
+const FULL_AT_LEAST: usize = 8 << 20;
 const ROOMY_CAP: usize = 512 << 20;
 /// What any full collection costs, in bytes that could be copied meanwhile.
 pub(super) const FULL_OVERHEAD: usize = 128 << 10;
@@ -209,6 +209,7 @@ impl Heap {
             self.nursery = Block::new(self.nursery.words);
             if full {
                 self.old.spare.clear();
+                self.spare_large.clear();
             }
         }
         self.next = self.nursery.start;
@@ -258,11 +259,7 @@ impl Heap {
         self.roots = roots;
 
         self.sweep_weak(true);
-        self.large.retain(|block| {
-            // SAFETY: a large block starts with its object's header.
-            let header = unsafe { &mut (*block.start).0 };
-            std::mem::replace(header, *header & !MARK) & MARK != 0
-        });
+        self.sweep_large();
         self.code.retain(|code| code.mark().replace(false) || Rc::strong_count(code) > 1);
         self.unmoving_bytes = self.symbols.sweep()
             + self.roots.len() * ROOT_BYTES
@@ -279,6 +276,17 @@ impl Heap {
         from_space.into_iter().rev().for_each(|chunk| self.old.spare.push_front(chunk.block));
         let growth = self.full_at.saturating_sub(self.footprint()) / 2;
         self.old.keep_spare(growth + self.old.bytes().min(self.cap / 16));
+    }
+
+    fn sweep_large(&mut self) {
+        let dead = self.large.extract_if(.., |block| {
+            // SAFETY: a large block starts with its object's header.
+            let header = unsafe { &mut (*block.start).0 };
+            std::mem::replace(header, *header & !MARK) & MARK == 0
+        });
+        let mut room = FULL_AT_LEAST.min(self.cap / 16);
+        let fits = |block: &Block| room.checked_sub(block.words * 8).map(|it| room = it).is_some();
+        self.spare_large = dead.filter(fits).collect();
     }
 
     fn sweep_weak(&mut self, full: bool) {

@@ -59,6 +59,8 @@ pub struct Heap {
     /// The chunk and address up to which the old generation has been scanned.
     scanned: (usize, *mut Value),
     large: Vec<Block>,
+    /// A few that the last full collection found dead. Fresh memory costs more to touch than to fill.
+    spare_large: Vec<Block>,
     unscanned_large: Vec<Object>,
     /// The bytes of large objects and of everything that `charge` was told of.
     unmoving_bytes: usize,
@@ -104,6 +106,7 @@ impl Heap {
             old: Space::new(),
             scanned: (0, std::ptr::null_mut()),
             large: Vec::new(),
+            spare_large: Vec::new(),
             unscanned_large: Vec::new(),
             unmoving_bytes: 0,
             full_at: 0,
@@ -288,7 +291,9 @@ impl Heap {
     fn allocate_large(&mut self, words: usize) -> Result<*mut Value, Limit> {
         self.fit(words * 8)?;
         self.tick(words / 8)?;
-        Ok(self.add_large(Block::try_new(words)?))
+        let suits = |block: &mut Block| (words..words + words / 4).contains(&block.words);
+        let block = self.spare_large.pop_if(suits).map_or_else(|| Block::try_new(words), Ok)?;
+        Ok(self.add_large(block))
     }
 
     #[inline(never)]
