@@ -1,11 +1,10 @@
 //! Observers, which the VM tells of each capture, jump, choice and failure.
 //!
-//! With none, each of those events costs one test. With some, it takes a path in this file, or in
-//! `control/watched.rs`.
+//! With none, each of those events costs one test. With some, it takes a path in
+//! `control/watched.rs` or `search/watched.rs`.
 
 use super::frames::{Call, waiting_site};
 use super::probe::Operands;
-use super::search::choice::Choice;
 use super::{At, Dynamic, Vm};
 use crate::compile::{Op, Proto, Site, Verdict};
 use crate::expand::Syntax;
@@ -120,9 +119,9 @@ pub struct Watch {
     stopped: bool,
     pub(super) operands: Operands,
     /// When a choice outside any collector first gave a value, since the last solution there.
-    searching_since: Option<Value>,
+    pub(super) searching_since: Option<Value>,
     /// The branch that last left a queue, the choice that it is of, and whether it is the last.
-    dequeued: (u64, u64, bool),
+    pub(super) dequeued: (u64, u64, bool),
     /// Each `set!` that was trailed while watched. An entry on the trail may outlive its code.
     assignments: Vec<Span>,
 }
@@ -203,56 +202,5 @@ impl Vm {
         }
         self.heap.meter.interrupt.store(false, Ordering::Relaxed);
         Err(Limit::Interrupt)
-    }
-
-    /// The rest of `choose`, for a new `choice` that starts at `first` and gives `value`.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn choose_watched(
-        &mut self,
-        at: At,
-        choice: Choice,
-        [first, value]: [Value; 2],
-        is_generator: bool,
-    ) -> At {
-        if self.search.breadth_first {
-            self.tell_choice(choice, None);
-            choice.set_next(&mut self.heap, first);
-            return self.choose_fairly(At { fp: self.stack.bottom, ..at }, choice, is_generator);
-        }
-        self.search.set_choice(Some(choice));
-        self.tell_choice(choice, Some(value));
-        self.pause_on_return(choice.frames(), value)
-    }
-
-    /// Tells of a new choice, and of its first `value` if it gives that at once.
-    pub(super) fn tell_choice(&mut self, choice: Choice, value: Option<Value>) {
-        let id = self.heap.identity(choice.into());
-        self.tell_within(Event::Choice { id }, choice.frames());
-        value.into_iter().for_each(|value| self.tell_alternative(choice, value, false));
-    }
-
-    /// Notes that `branch`, which has left a queue, stands for `choice`.
-    pub(super) fn note_dequeued(&mut self, branch: Choice, choice: Choice, is_last: bool) {
-        let [branch, choice] = [branch, choice].map(|it| self.heap.identity(it.into()));
-        self.watch.dequeued = (branch, choice, is_last);
-    }
-
-    pub(super) fn tell_alternative(&mut self, choice: Choice, value: Value, is_last: bool) {
-        let (id, is_last) = match (self.heap.identity(choice.into()), self.watch.dequeued) {
-            (id, (branch, origin, is_last)) if id == branch => (origin, is_last),
-            (id, _) => (id, is_last),
-        };
-        if !self.is_collecting() {
-            self.watch.searching_since.get_or_insert(self.search.clock);
-        }
-        self.tell_within(Event::Alternative { id, value, is_last }, choice.frames());
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub(super) fn fail_watched(&mut self, at: At) -> At {
-        self.tell_at(Event::Failure, at);
-        self.backtrack(at)
     }
 }

@@ -22,8 +22,9 @@
 //! - `choice`: making a choice, and backtracking to it.
 //! - `trail`: undoing.
 //! - `collector`: searches inside searches, and what a jump does to them.
-//! - `fair`: other orders than depth-first.
+//! - `fair` and `cheapest`: other orders than depth-first.
 //! - `history`: keeping long trails cheap.
+//! - `watched`, which may be skipped: what `--trace` and its kin add to a choice and a failure.
 
 pub mod cheapest;
 pub mod choice;
@@ -32,3 +33,4 @@ pub mod fair;
 mod history;
 pub mod trail;
 pub mod unknown;
+mod watched;
