@@ -24,7 +24,18 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn with_fields<const N: usize>(&mut self, kind: Kind, fields: [Value; N]) -> Object {
-        self.generate(kind, N, move |index| fields[index])
+        self.build(
+            1 + N,
+            #[inline(always)]
+            move |start| {
+                // SAFETY: there is room for the header and the fields.
+                unsafe {
+                    start.write(kind.header(N));
+                    start.add(1).cast::<[Value; N]>().write(fields);
+                }
+                Object(start)
+            },
+        )
     }
 
     #[inline(always)]

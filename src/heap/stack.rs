@@ -360,10 +360,12 @@ unsafe fn copy_words(from: *const Value, to: *mut Value, words: usize) {
     let (from, to) = (from.cast::<MaybeUninit<Value>>(), to.cast::<MaybeUninit<Value>>());
     let mut done = 0;
     loop {
-        // Word by word, since a wider load would stall on the stores that just filled these.
-        for index in (0..OVERREAD).map(|index| done + index) {
-            // SAFETY: the caller's promise. Dead registers may be uninitialised, hence `MaybeUninit`.
-            unsafe { to.add(index).write(from.add(index).read_volatile()) }
+        // Word by word, since a wider load would stall on the stores that just filled these. It is
+        // spelt out, since a build for size unrolls no loop.
+        // SAFETY: the caller's promise. Dead registers may be uninitialised, hence `MaybeUninit`.
+        unsafe {
+            let copy = |index| to.add(done + index).write(from.add(done + index).read_volatile());
+            let _: [(); OVERREAD] = [copy(0), copy(1), copy(2), copy(3)];
         }
         done += OVERREAD;
         if done >= words {
