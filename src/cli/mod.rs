@@ -52,7 +52,7 @@ pub fn main() -> ExitCode {
     progress::make_way(None);
     let flushed = vm.world.ports.flush_all();
     let has_error = outcome.as_ref().is_err_and(|fault| !matches!(fault.cause, Cause::Exit(_)));
-    let is_seen_together = || io::stdout().is_terminal() || streams::are_merged();
+    let is_seen_together = || io::stdout().is_terminal() || *streams::ARE_MERGED;
     if has_error && !vm.world.ports.at_line_start() && is_seen_together() {
         _ = writeln!(io::stdout());
     }

@@ -7,6 +7,7 @@ use crate::vm::Vm;
 use nix::sys::stat::fstat;
 use std::cell::RefCell;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 /// SIGKILL cannot be caught, so output waits no longer than this in a buffer while a program runs.
@@ -53,7 +54,7 @@ pub fn stderr() -> impl Write + Send {
 }
 
 /// Whether what is written to stderr lands among what is written to stdout, as after `2>&1`.
-pub fn are_merged() -> bool {
+pub static ARE_MERGED: LazyLock<bool> = LazyLock::new(|| {
     #[cfg(unix)]
     if let (Ok(out), Ok(error)) = (fstat(io::stdout()), fstat(io::stderr()))
         && (out.st_dev, out.st_ino) == (error.st_dev, error.st_ino)
@@ -61,7 +62,7 @@ pub fn are_merged() -> bool {
         return true;
     }
     io::stdout().is_terminal() && io::stderr().is_terminal()
-}
+});
 
 /// Stdin, whose wait is broken off now and then, so that the port sees signals and the time limit.
 struct PatientStdin;

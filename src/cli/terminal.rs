@@ -168,7 +168,7 @@ impl Terminal {
             let is_echoed = matches!(fault.cause, Cause::Limit(Limit::Interrupt));
             vm.world.ports.stdout().borrow_mut().at_line_start &= !is_echoed;
         }
-        if self.is_interactive || streams::are_merged() {
+        if self.is_interactive || *streams::ARE_MERGED {
             self.start_line(vm)?;
         }
         report(vm, fault);
@@ -180,7 +180,7 @@ impl Terminal {
 fn aside(vm: &Vm, text: &str) -> Result<()> {
     let mut stdout = vm.world.ports.stdout().borrow_mut();
     stdout.flush()?;
-    let shares_line = !stdout.at_line_start && streams::are_merged();
+    let shares_line = !stdout.at_line_start && *streams::ARE_MERGED;
     stdout.at_line_start |= shares_line;
     let lines = format!("{}{text}\n", if shares_line { "\n" } else { "" });
     (streams::stderr().write_all(lines.as_bytes()))
