@@ -22,6 +22,7 @@ impl Heap {
         Ok(object)
     }
 
+    /// Not `generate`, whose loop a build for size keeps: that slows generators by a tenth.
     #[inline(always)]
     pub(super) fn with_fields<const N: usize>(&mut self, kind: Kind, fields: [Value; N]) -> Object {
         self.build(
