@@ -162,7 +162,8 @@ fn steps_and_time_run_out_everywhere() {
         "(an-integer-starting-from 0) (fail)",
         "(dynamic-wind list (lambda () (do () (#f))) (lambda () (display 'after)))",
         "(eval '(let () (define-macro (m) (do () (#f))) (m)))",
-        "(distinct? (iota 1000000))",
+        // One call can end within the time-out. They are in a row, since a loop would check it itself.
+        &format!("(let ((items (iota 1000000))) (list {}))", "(distinct? items) ".repeat(200)),
         &format!("(write {doubled} (open-output-string))"),
     ] {
         assert_stops(&guarded(&["--max-steps", "2000000"], code), "step");
